@@ -1,0 +1,1 @@
+"""Grades language-model agents by the exact state they leave in a product's database."""

@@ -1,0 +1,26 @@
+"""The `ebench` command. Each subcommand imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from ebench.commands import check, fill, tasks
+from ebench.errors import UserError
+
+app = typer.Typer(
+    help="Which language model can be trusted with write access to a product, and at what price.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(check.check)
+app.add_typer(tasks.app, name="tasks")
+app.command()(fill.fill)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="ebench")
+    except (UserError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

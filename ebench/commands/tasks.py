@@ -1,0 +1,105 @@
+"""`ebench tasks`."""
+
+from typing import Annotated
+
+import typer
+
+from ebench.commands.options import Data, Domains, Force, data_flag, destination
+from ebench.errors import UserError, unknown
+
+app = typer.Typer(help="List, show and build task sets.")
+
+
+@app.callback(invoke_without_command=True)
+def default(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        list_tasks()
+
+
+@app.command("list")
+def list_tasks(domains: Domains = None, suite: str | None = None, data: Data = None) -> None:
+    """One line per task: its id, changed rows, reference calls and capabilities."""
+    from ebench.tasks.task import read_tasks, suites_of, task_file
+    from ebench.world.domain import domain_folders, load_domain
+
+    for name in [load_domain(name, data).name for name in domains or domain_folders(data)]:
+        for one_suite in [suite] if suite else suites_of(name, data):
+            for task in read_tasks(task_file(name, one_suite, data)):
+                size = f"{len(task.expected):>4} rows {sum(map(len, task.reference)):>4} calls"
+                print(f"{task.id:<48} {task.suite:<10}{size}  {' '.join(task.capabilities)}")
+
+
+@app.command()
+def show(
+    task_id: str,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the task as it is stored.")] = False,
+    data: Data = None,
+) -> None:
+    """Print a task with its answer. To try one unseen, use `ebench play`."""
+    import json
+
+    from ebench.grading.describe import describe_row
+    from ebench.tasks.task import find_task
+
+    task = find_task(task_id, data)
+    if as_json:
+        print(task.model_dump_json(indent=2))
+        return
+    print(
+        f"{task.id} ({task.suite}), for {task.user} at {task.now}, on world {task.world}\n\n{task.request}\n"
+    )
+    print(f"Capabilities: {', '.join(task.capabilities)}\nNear misses: {', '.join(task.near_misses)}")
+    print("\nExpected change:", *map(describe_row, task.expected), sep="\n  ")
+    print("\nReference:")
+    for number, turn in enumerate(task.reference, start=1):
+        for call in turn:
+            print(f"  {number:>3}  {call['name']} {json.dumps(call['arguments'], ensure_ascii=False)}")
+
+
+@app.command()
+def build(
+    domains: Domains = None,
+    seed: Annotated[int | None, typer.Option(help="Makes fresh tasks, in sets/seed-N by default.")] = None,
+    per_family: Annotated[int, typer.Option(min=1, max=1000, help="Tasks to draw from each family.")] = 5,
+    family: Annotated[
+        list[str] | None, typer.Option(help="Try only this family: print its tasks and drops, write nothing.")
+    ] = None,
+    data: Data = None,
+    force: Force = False,
+) -> None:
+    """Draw tasks from a domain's families, and keep those that can be proved."""
+    from ebench.tasks.build import build_family
+    from ebench.tasks.family import families_of
+    from ebench.tasks.task import write_tasks
+    from ebench.world.domain import domain_folders, load_domain
+    from ebench.world.frozen import load_world, world_folder
+
+    root = destination(data, seed)
+    source = root if root.is_dir() else None
+    for domain in [load_domain(name, source) for name in domains or domain_folders(source)]:
+        replica = load_world(domain, world_folder(domain, source))
+        families = families_of(domain.name, source)
+        tasks = []
+        for name in family or families:
+            if name not in families:
+                raise unknown(f"{domain.name} family", name, families)
+            built = build_family(domain, replica, families[name], seed or 0, per_family)
+            tasks += built.tasks
+            if family or len(built.tasks) < per_family:
+                drops = "; ".join(f"{count} x {reason}" for reason, count in built.dropped.most_common(5))
+                print(f"{name}: {len(built.tasks)} of {per_family} tasks. Dropped: {drops or 'none'}")
+        if family:
+            for task in tasks:
+                print(
+                    f"{task.id} ({len(task.expected)} rows, {sum(map(len, task.reference))} calls): {task.request}"
+                )
+            continue
+        if not tasks:
+            raise UserError(f"No family in tasks/{domain.name}/families gave a task.")
+        for suite in sorted({task.suite for task in tasks}):
+            path = root / "tasks" / domain.name / f"{suite}.jsonl"
+            chosen = [task for task in tasks if task.suite == suite]
+            write_tasks(path, chosen, replace=force)
+            print(f"{domain.name}: {len(chosen)} tasks on world {replica.hash}, in {path}")
+    if not family:
+        print(f"Next: {' '.join(['ebench check', *(domains or [])])}{data_flag(root)}")

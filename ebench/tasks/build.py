@@ -1,0 +1,57 @@
+"""Draws from a family until it has given enough proven tasks."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import cycle, islice
+from random import Random
+
+from ebench.errors import UserError
+from ebench.tasks.family import Family, Unfit
+from ebench.tasks.proof import Disproved, Proof
+from ebench.tasks.task import Task
+from ebench.tasks.wording import render
+from ebench.world import World
+from ebench.world.domain import Domain
+from ebench.world.replica import Replica, quoted
+
+_DRAWS_PER_TASK = 80
+
+
+@dataclass
+class Yield:
+    tasks: list[Task] = field(default_factory=list)
+    dropped: Counter[str] = field(default_factory=Counter)
+    """How many draws were unfit, by reason."""
+
+
+def build_family(domain: Domain, replica: Replica, family: Family, seed: int, count: int) -> Yield:
+    if len(family.wordings) < 3 or len(family.near_misses) < 2:
+        raise UserError(f"The family {family.name} needs three wordings and two near misses, or more.")
+    rng = Random(f"{domain.name}/{family.name}/{seed}")
+    people = domain.schema.tables[domain.product.users]
+    users = sorted(
+        set(World(replica).column(family.users or f'SELECT {quoted(people.key)} FROM "{people.name}"'))
+    )
+    rng.shuffle(users)
+    built = Yield()
+    for user in islice(cycle(users), count * _DRAWS_PER_TASK):
+        number = len(built.tasks) + 1
+        wording = family.wordings[(number + seed) % len(family.wordings)]
+        try:
+            params = family.sample(World(replica, user), rng)
+            if any(task.request == render(wording, params) for task in built.tasks):
+                raise Unfit("another task has the same request")
+            proof = Proof(domain, replica, family, user, params)
+            task = proof.task(f"{domain.name}-{family.name}-{number}", wording)
+            if any(other.expected == task.expected for other in built.tasks):
+                raise Unfit("another task has the same change")
+        except Disproved as fault:
+            raise UserError(f"The family {family.name} is faulty for {user} and {params}: {fault}") from None
+        except Unfit as reason:
+            built.dropped[re.sub(r"\d{3,}", "#", str(reason))] += 1
+            continue
+        built.tasks.append(task)
+        if number == count:
+            break
+    return built

@@ -1,0 +1,66 @@
+"""Proves a domain's world and its frozen tasks."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from ebench.grading import same_change
+from ebench.tasks.family import Family, Unfit
+from ebench.tasks.proof import Proof, broken_by_writes, leak_in, replayed
+from ebench.tasks.task import Task
+from ebench.tasks.wording import params_from_json, render
+from ebench.world import World
+from ebench.world.domain import Domain
+from ebench.world.invariants import broken, schema_invariants
+from ebench.world.replica import Replica
+
+
+def world_problems(domain: Domain, replica: Replica) -> list[str]:
+    return broken(World(replica), [*schema_invariants(domain.schema), *domain.invariants])
+
+
+def task_problems(
+    domain: Domain, replica: Replica, families: Mapping[str, Family], tasks: Sequence[Task]
+) -> Iterator[str]:
+    requests = Counter(task.request for task in tasks if task.suite == "core")
+    for task in tasks:
+        try:
+            world = check_reference(domain, replica, task)
+            if leak := leak_in(task.request, domain, task.expected, task.user):
+                raise Unfit(leak)
+            if requests[task.request] > 1:
+                raise Unfit("another task has the same request")
+            if task.family in families:
+                _prove_again(domain, replica, families[task.family], task)
+            elif task.near_misses:
+                raise Unfit(f"its family {task.family} does not exist")
+            elif problems := broken_by_writes(domain, world):
+                raise Unfit(f"after the reference, {problems[0]}")
+        except Unfit as problem:
+            yield f"{task.id}: {problem}"
+
+
+def check_reference(domain: Domain, replica: Replica, task: Task, *, writes_only: bool = False) -> World:
+    """Raises Unfit unless the reference passes on this world. Returns the state that it leaves."""
+    if task.world != replica.hash:
+        raise Unfit(f"it was made for the world {task.world}, and this {domain.name} world is {replica.hash}")
+    for row in task.expected:
+        table = domain.schema.tables.get(row["table"])
+        if table is None or row["key"].keys() != set(table.key):
+            raise Unfit(f"it expects a row with a table or key that the schema lacks: {row['table']}")
+    world = World(replica, task.user, task.now)
+    change = replayed(domain, world, task.reference, writes_only=writes_only)
+    if not same_change(domain.schema, task.expected, change, task.open_fields):
+        raise Unfit("its reference does not leave the expected change")
+    return world
+
+
+def _prove_again(domain: Domain, replica: Replica, family: Family, task: Task) -> None:
+    params = params_from_json(task.params)
+    try:
+        wording = next(wording for wording in family.wordings if render(wording, params) == task.request)
+    except (StopIteration, KeyError):
+        raise Unfit("its request is not one of its family's wordings; build the tasks again") from None
+    proven = Proof(domain, replica, family, task.user, params).task(task.id, wording)
+    for name in ("expected", "open_fields", "near_misses", "capabilities"):
+        if getattr(proven, name) != getattr(task, name):
+            raise Unfit(f"its family now gives other {name}; build the tasks again")

@@ -1,0 +1,99 @@
+"""A family turns a world and a seed into tasks that share one line of reasoning."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from inspect import isabstract
+from pathlib import Path
+from random import Random
+from types import SimpleNamespace
+from typing import Any, ClassVar, TypeVar
+
+from ebench.folders import definitions, find
+from ebench.tasks.recorder import Tools
+from ebench.tasks.task import Capability
+from ebench.world import World
+
+Item = TypeVar("Item")
+
+
+class Params(SimpleNamespace):
+    """A request's parameters: text, numbers, dates, times, or lists of them. Every wording states each."""
+
+
+class Unfit(Exception):
+    """This draw makes no fair task. The builder draws again."""
+
+
+class Family(ABC):
+    """The docstring says what the task tests. `derive` and `find` return equal targets, in any order."""
+
+    suite: ClassVar[str] = "core"
+    capabilities: ClassVar[Sequence[Capability]]
+    wordings: ClassVar[Sequence[str]]
+    """Three or more ways to ask, with a `{field}` for every parameter."""
+    near_misses: ClassVar[dict[str, str]]
+    """Two or more plausible mistakes, by name. Each must lead to another change."""
+    fair_readings: ClassVar[dict[str, str]] = {}
+    """Other ways in which the words could fairly be taken, by name. Each must lead to the same change."""
+    open_fields: ClassVar[Sequence[str]] = ()
+    """`table.column` for each value that the request leaves to the agent."""
+    users: ClassVar[str | None] = None
+    """A SELECT of the users worth trying. By default, all of them."""
+
+    @property
+    def name(self) -> str:
+        return re.sub(r"(?<!^)(?=[A-Z])", "_", type(self).__name__).lower()
+
+    @abstractmethod
+    def sample(self, world: World, rng: Random) -> Params:
+        """Draws the parameters for `world.user`, or raises Unfit."""
+
+    @abstractmethod
+    def derive(self, world: World, p: Params, variant: str | None) -> Any:
+        """The targets, by SQL. `variant` is None, or the name of a near miss or a fair reading to follow."""
+
+    @abstractmethod
+    def find(self, tools: Tools, p: Params) -> Any:
+        """The targets again, from the read tools alone."""
+
+    @abstractmethod
+    def act(self, tools: Tools, p: Params, targets: Any) -> None:
+        """Makes the change with the write tools."""
+
+
+def families_of(domain: str, data: Path | None = None) -> dict[str, Family]:
+    source = find(f"tasks/{domain}/families", data) or find(f"tasks/{domain}/families.py", data)
+    values = definitions(source.parent, "families") if source else ()
+    kinds = [value for value in values if isinstance(value, type) and issubclass(value, Family)]
+    families = [kind() for kind in kinds if not isabstract(kind)]
+    return {family.name: family for family in sorted(families, key=lambda family: family.name)}
+
+
+def pick(rng: Random, options: Iterable[Item]) -> Item:
+    """A random option, whatever order SQL gave them in."""
+    if not (ordered := sorted(options, key=repr)):
+        raise Unfit("nothing to draw from")
+    return rng.choice(ordered)
+
+
+def only(matches: Iterable[Item]) -> Item:
+    """The one thing that a name in the request means."""
+    found = list(matches)
+    if len(found) != 1:
+        raise Unfit("a name matches several things" if found else "a name matches nothing")
+    return found[0]
+
+
+def top(items: Iterable[Item], count: int, key: Callable[[Item], Any], *, lowest: bool = False) -> list[Item]:
+    """Up to `count` items with the highest keys, best first. A tie at the cut has no one right answer."""
+    ranked = sorted(items, key=key, reverse=not lowest)
+    if 0 < count < len(ranked) and key(ranked[count - 1]) == key(ranked[count]):
+        raise Unfit("a tie decides the answer")
+    return ranked[: max(count, 0)]
+
+
+def best(items: Iterable[Item], key: Callable[[Item], Any], *, lowest: bool = False) -> Item:
+    if not (winners := top(items, 1, key, lowest=lowest)):
+        raise Unfit("nothing to choose from")
+    return winners[0]

@@ -1,0 +1,121 @@
+"""Tools: typed functions whose schema, argument checks, paging and rollback come from the engine."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin, get_type_hints
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    WithJsonSchema,
+    create_model,
+)
+
+from ebench.errors import MalformedCall, ToolError, field_problems
+from ebench.world.view import World
+
+Item = TypeVar("Item")
+
+
+def _local(moment: datetime) -> datetime:
+    # Models often add a "Z" out of habit. Any other offset would mean a different hour.
+    if moment.utcoffset():
+        raise ValueError("give the local time, with no offset")
+    return moment.replace(tzinfo=None)
+
+
+Time = Annotated[
+    datetime, AfterValidator(_local), WithJsonSchema({"type": "string", "description": "YYYY-MM-DDTHH:MM."})
+]
+Day = Annotated[date, WithJsonSchema({"type": "string", "description": "YYYY-MM-DD."})]
+
+
+@dataclass(frozen=True)
+class Page(Generic[Item]):
+    """What a listing tool returns: every match, in order. The agent gets one page, passed through `show`."""
+
+    items: Sequence[Item]
+    show: Callable[[Item], Any] = lambda item: item
+
+
+class Tool:
+    def __init__(self, function: Callable[..., Any], writes: bool, page_size: int) -> None:
+        self.function, self.writes = function, writes
+        self.name = function.__name__
+        self._hints = get_type_hints(function, include_extras=True)
+        returns = self._hints.get("return")
+        self.page_size = page_size if (get_origin(returns) or returns) is Page else None
+
+    @cached_property
+    def spec(self) -> dict[str, Any]:
+        """The name, description and JSON schema that an agent is shown."""
+        description = " ".join((self.function.__doc__ or "").split())
+        if self.page_size:
+            description += f" Returns pages of {self.page_size}."
+        schema = self._arguments.model_json_schema()
+        if "$defs" in schema:
+            raise TypeError(f"{self.name} must take plain values and lists. Use Literal for choices.")
+        parameters = {
+            "type": "object",
+            "properties": {name: _plain(field) for name, field in schema["properties"].items()},
+            "required": schema.get("required", []),
+        }
+        return {"name": self.name, "description": description, "parameters": parameters}
+
+    def run(self, world: World, arguments: dict[str, Any]) -> Any:
+        """Runs one call atomically. Raises ToolError if it is refused."""
+        # Models send null for arguments that they mean to leave out.
+        given = {name: value for name, value in arguments.items() if value is not None}
+        try:
+            values = dict(vars(self._arguments.model_validate(given)))
+        except ValidationError as error:
+            raise MalformedCall(f"Invalid arguments for {self.name}: {field_problems(error)}.") from None
+        try:
+            with world.atomic(writes=self.writes):
+                if self.page_size is None:
+                    return self.function(world, **values)
+                number = values.pop("page")
+                return _one_page(self.function(world, **values), number, self.page_size)
+        except OverflowError:
+            raise ToolError("A number or date in the arguments is out of range.") from None
+
+    @cached_property
+    def _arguments(self) -> type[BaseModel]:
+        fields: dict[str, Any] = {}
+        for name, parameter in list(inspect.signature(self.function).parameters.items())[1:]:
+            hint = self._hints[name]
+            notes = [
+                note for note in get_args(hint) if isinstance(note, str) and get_origin(hint) is Annotated
+            ]
+            default = ... if parameter.default is parameter.empty else parameter.default
+            fields[name] = (hint, Field(default, description=" ".join(notes)) if notes else default)
+        if self.page_size:
+            fields["page"] = (int, Field(1, ge=1))
+        config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+        return create_model(self.name, __config__=config, **fields)
+
+
+def tool(*, writes: bool, page_size: int = 20) -> Callable[[Callable[..., Any]], Tool]:
+    """Makes `function(world, ...)` a tool. Describe an argument with `Annotated[type, "text"]`."""
+    return lambda function: Tool(function, writes, page_size)
+
+
+def _one_page(listing: Page[Any], number: int, size: int) -> dict[str, Any]:
+    total = len(listing.items)
+    items = [listing.show(item) for item in listing.items[(number - 1) * size : number * size]]
+    return {"items": items, "page": number, "total": total, "has_more": number * size < total}
+
+
+def _plain(field: dict[str, Any]) -> dict[str, Any]:
+    """Drops titles and `anyOf: [..., null]`, which some providers reject."""
+    options = [option for option in field.get("anyOf", []) if option != {"type": "null"}]
+    if len(options) == 1:
+        notes = " ".join(part["description"] for part in (field, options[0]) if "description" in part)
+        field = {**options[0], **field, "anyOf": None, "description": notes or None}
+    return {key: value for key, value in field.items() if key != "title" and value is not None}
