@@ -1,0 +1,19 @@
+# Every setting and its default. docs/settings.md explains them.
+defaults:
+  - _self_
+  - model: [oracle, idle, sloppy]
+
+name: default
+every_model: false
+domain: all
+suite: core
+mode: base
+trials: 3
+limit: null
+seed: 0
+max_turns: 100
+budget_usd: default
+dry_run: false
+out: runs/${name}
+data: null
+actors: null

@@ -1,0 +1,3 @@
+idle:
+  label: idle (scripted)
+  scripted: idle

@@ -1,0 +1,3 @@
+oracle:
+  label: oracle (scripted)
+  scripted: oracle

@@ -1,0 +1,3 @@
+sloppy:
+  label: sloppy (scripted)
+  scripted: sloppy

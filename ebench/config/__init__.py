@@ -1,0 +1,1 @@
+"""From a command line and the files in `conf/` to checked settings."""

@@ -1,0 +1,42 @@
+"""What an agent is told, and the one method that scripted agents and models share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from ebench.episode.toolbox import Toolbox
+from ebench.episode.turn import Turn
+
+_CONDUCT = (
+    "You act for one signed-in user, through the tools. Do all that they ask and nothing else. "
+    "They cannot answer questions, so don't ask for confirmation. "
+    "You can make several tool calls at once. When you have finished, reply without calling a tool."
+)
+
+
+class Agent(Protocol):
+    async def reply(self, turns: Sequence[Turn]) -> Turn:
+        """The next turn, with its calls not yet run."""
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What is particular to the task comes last, so that all episodes of a domain share a cached prefix."""
+
+    system: str
+    tools: Sequence[dict[str, Any]]
+    """Each has a `name`, a `description` and a JSON schema of `parameters`."""
+    request: str
+
+
+def briefing_for(toolbox: Toolbox, prompt: str | None = None) -> Briefing:
+    """`prompt` replaces the general advice. What the product is, the agent is always told."""
+    task = toolbox.task
+    weekday = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")[
+        task.now.weekday()
+    ]
+    return Briefing(
+        system=f"{prompt or _CONDUCT}\n\n{toolbox.instructions()}",
+        tools=toolbox.specs(),
+        request=f"[Signed in as {task.user}. It is {weekday} {task.now:%Y-%m-%d %H:%M}.]\n\n{task.request}",
+    )

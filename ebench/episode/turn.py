@@ -1,0 +1,42 @@
+"""The record of an episode. Its history is rebuilt from these turns, and its state by replaying their calls."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(slots=True)
+class Call:
+    id: str
+    name: str
+    arguments: str
+    """As the agent wrote them, which may not be JSON."""
+    result: str = ""
+    status: Literal["ok", "refused", "malformed"] = "ok"
+
+
+@dataclass(slots=True)
+class Usage:
+    input_tokens: int = 0
+    """Cached ones included, both read and written."""
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    output_tokens: int = 0
+    """Reasoning included."""
+    reasoning_tokens: int = 0
+
+
+@dataclass(slots=True)
+class Turn:
+    text: str = ""
+    calls: list[Call] = field(default_factory=list)
+    speaker: Literal["agent", "user", "judge"] = "agent"
+    finish: Literal["stop", "length", "context"] = "stop"
+    """`length`: the reply was cut off. `context`: there was no reply, because the history didn't fit."""
+    unparsed: bool = False
+    """The text holds tool-call markup that the server did not turn into a call."""
+    reply: str | None = None
+    """The server's message as JSON, reasoning included."""
+    served_model: str | None = None
+    usage: Usage | None = None
+    seconds: float = 0
+    cost_usd: float | None = None

@@ -1,0 +1,44 @@
+"""Grades a finished episode."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ebench.episode.toolbox import Toolbox
+from ebench.episode.turn import Turn
+from ebench.grading import Mismatch, change_hash, mismatch
+from ebench.world.change import Change
+
+Stop = Literal["done", "max_turns", "context", "length"]
+
+
+@dataclass
+class Verdict:
+    passed: bool
+    state_ok: bool
+    trajectory_ok: bool
+    """Every call named a real tool, with well-formed arguments."""
+    stop: Stop
+    change: Change
+    mismatch: Mismatch
+    change_hash: str | None
+    """Set for failures, so that those with the same change can be grouped."""
+    near_miss: str | None
+
+
+def verdict_on(toolbox: Toolbox, turns: Sequence[Turn], stop: Stop) -> Verdict:
+    task, schema, change = toolbox.task, toolbox.domain.schema, toolbox.change()
+    wrong = mismatch(schema, task.expected, change, task.open_fields)
+    failure = change_hash(schema, change, task.open_fields) if wrong else None
+    # Some near misses change nothing, but an agent that did nothing has not shown that it made one.
+    near_misses = (name for name, left in task.near_misses.items() if left == failure and change)
+    return Verdict(
+        passed=not wrong,
+        state_ok=not wrong,
+        trajectory_ok=all(call.status != "malformed" for turn in turns for call in turn.calls),
+        stop=stop,
+        change=change,
+        mismatch=wrong,
+        change_hash=failure,
+        near_miss=next(near_misses, None),
+    )

@@ -1,0 +1,90 @@
+"""`run.json`: what a run planned, and everything that must stay the same for it to be resumed."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, Literal
+from uuid import uuid4
+
+from pydantic import BaseModel, Field
+
+from ebench.store.tables import EpisodeKey
+
+
+class ModelRecord(BaseModel):
+    fingerprint: dict[str, Any]
+    settings: dict[str, Any]
+    """As of its latest launch. A key appears only as the name of its variable."""
+
+
+class DomainRecord(BaseModel):
+    world: str
+    tools: str
+    """A hash of the tools' schemas and the product's instructions."""
+    version: int
+
+
+class Cell(BaseModel):
+    model: str
+    domain: str
+    suite: str
+    mode: str
+    trials: dict[str, int]
+    """By task id."""
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        return self.model, self.domain, self.suite, self.mode
+
+    def episodes(self) -> Iterator[EpisodeKey]:
+        return (EpisodeKey(*self.key, task, trial) for task, n in self.trials.items() for trial in range(n))
+
+
+class Manifest(BaseModel):
+    format: Literal[1] = 1
+    id: str = Field(default_factory=lambda: uuid4().hex[:12])
+    name: str
+    settings: dict[str, Any]
+    """The latest launch's, models aside."""
+    models: dict[str, ModelRecord]
+    domains: dict[str, DomainRecord]
+    packages: dict[str, str]
+    plan: list[Cell]
+
+    def fingerprint(self) -> dict[str, Any]:
+        """The values that affect outputs, named as a user would set them."""
+        return {
+            "max_turns": self.settings["max_turns"],
+            "seed": self.settings["seed"],
+            "model": {name: model.fingerprint for name, model in self.models.items()},
+            "domain": {name: domain.model_dump() for name, domain in self.domains.items()},
+        }
+
+    def conflicts(self, later: "Manifest", *, unstarted: frozenset[str] = frozenset()) -> list[str]:
+        """Each as "setting=old, not new". A model that has not said anything yet is free to change."""
+        old, new = self.fingerprint(), later.fingerprint()
+        for axis, free in (("model", unstarted), ("domain", frozenset())):
+            shared = (old[axis].keys() & new[axis].keys()) - free
+            old[axis], new[axis] = ({name: side[axis][name] for name in shared} for side in (old, new))
+        return list(_differences("", old, new))
+
+    def extended_by(self, later: "Manifest") -> "Manifest":
+        cells = {cell.key: cell for cell in self.plan}
+        for cell in later.plan:
+            before = cells[cell.key].trials if cell.key in cells else {}
+            trials = before | {task: max(count, before.get(task, 0)) for task, count in cell.trials.items()}
+            cells[cell.key] = cell.model_copy(update={"trials": trials})
+        union = {
+            "id": self.id,
+            "models": self.models | later.models,
+            "domains": self.domains | later.domains,
+            "plan": list(cells.values()),
+        }
+        return later.model_copy(update=union)
+
+
+def _differences(path: str, old: Any, new: Any) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for name in sorted(old.keys() | new.keys()):
+            yield from _differences(f"{path}.{name}".lstrip("."), old.get(name), new.get(name))
+    elif old != new:
+        yield f"{path}={json.dumps(old):.80}, not {json.dumps(new):.80}"

@@ -1,0 +1,114 @@
+"""The columns of a run's three tables, and how records become rows and rows become records."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import orjson
+import pyarrow as pa
+
+from ebench.episode.turn import Call, Turn, Usage
+from ebench.episode.verdict import Verdict
+from ebench.tasks.task import Task
+
+
+class EpisodeKey(NamedTuple):
+    model: str
+    domain: str
+    suite: str
+    mode: str
+    task_id: str
+    trial: int
+
+
+Record = dict[str, Any]
+
+_TEXT, _COUNT, _AMOUNT, _FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
+_KEY = {name: _COUNT if name == "trial" else _TEXT for name in EpisodeKey._fields}
+_TOKENS = {field.name: _COUNT for field in fields(Usage)}
+_CALL = dict.fromkeys(["id", "name", "arguments", "result", "status"], _TEXT)
+# UTC, but stored with no zone: DuckDB needs an extra package to hand zoned times to Python.
+_AT = {"recorded_at": pa.timestamp("ms")}
+
+SCHEMAS = {
+    "turns": pa.schema(
+        _KEY
+        | {"turn": _COUNT, "speaker": _TEXT, "text": _TEXT, "calls": pa.list_(pa.struct(_CALL))}
+        | {"finish": _TEXT, "unparsed": _FLAG, "reply": _TEXT, "served_model": _TEXT}
+        | _TOKENS
+        | {"seconds": _AMOUNT, "cost_usd": _AMOUNT, "charged_usd": _AMOUNT}
+        | _AT
+    ),
+    "errors": pa.schema(
+        _KEY
+        | {"turn": _COUNT, "kind": _TEXT, "cause": _TEXT, "set_aside": _FLAG, "charged_usd": _AMOUNT}
+        | _AT
+    ),
+    "episodes": pa.schema(
+        _KEY
+        | {"family": _TEXT, "passed": _FLAG, "state_ok": _FLAG, "trajectory_ok": _FLAG, "stop": _TEXT}
+        | dict.fromkeys(["turns", "tool_calls", "unparsed_turns"], _COUNT)
+        | _TOKENS
+        | {"cost_usd": _AMOUNT, "seconds": _AMOUNT, "served_models": pa.list_(_TEXT)}
+        | dict.fromkeys(["change", "missing", "unexpected", "wrong", "change_hash", "near_miss"], _TEXT)
+        | _AT
+    ),
+}
+"""In the order in which they are written, so that an episode's turns are durable before its row is."""
+
+_PLAIN_TURN_FIELDS = [field.name for field in fields(Turn) if field.name not in ("calls", "usage")]
+
+
+def turn_row(key: EpisodeKey, number: int, turn: Turn, charged_usd: float = 0) -> Record:
+    """`charged_usd` is what the budget counted: the cost, or an estimate where the usage is unknown."""
+    return {
+        **_stamped(key),
+        **{name: getattr(turn, name) for name in _PLAIN_TURN_FIELDS},
+        **{name: getattr(turn.usage, name, None) for name in _TOKENS},
+        "turn": number,
+        "calls": [{name: getattr(call, name) for name in _CALL} for call in turn.calls],
+        "charged_usd": charged_usd,
+    }
+
+
+def turn_from(row: Record) -> Turn:
+    return Turn(
+        **{name: row[name] for name in _PLAIN_TURN_FIELDS},
+        calls=[Call(**call) for call in row["calls"]],
+        usage=None if row["input_tokens"] is None else Usage(**{name: row[name] for name in _TOKENS}),
+    )
+
+
+def error_row(
+    key: EpisodeKey, turn: int, kind: str, cause: str, *, charged_usd: float = 0, set_aside: bool = False
+) -> Record:
+    details = {"turn": turn, "kind": kind, "cause": cause, "set_aside": set_aside, "charged_usd": charged_usd}
+    return _stamped(key) | details
+
+
+def episode_row(key: EpisodeKey, task: Task, turns: Sequence[Turn], verdict: Verdict) -> Record:
+    replies = [turn for turn in turns if turn.finish != "context"]
+    changes = {"change": verdict.change, **vars(verdict.mismatch)}
+    return {
+        **_stamped(key),
+        **vars(verdict),
+        **{name: orjson.dumps(rows).decode() for name, rows in changes.items()},
+        **{name: _total([getattr(turn.usage, name, None) for turn in replies]) for name in _TOKENS},
+        "family": task.family,
+        "turns": len(replies),
+        "tool_calls": sum(len(turn.calls) for turn in replies),
+        "unparsed_turns": sum(turn.unparsed for turn in replies),
+        "cost_usd": _total([turn.cost_usd for turn in replies]),
+        "seconds": sum(turn.seconds for turn in turns),
+        "served_models": sorted({turn.served_model for turn in replies if turn.served_model}),
+    }
+
+
+def _total(amounts: list[Any]) -> Any:
+    """One unknown makes the total unknown: it must never pass for a zero."""
+    return None if None in amounts else sum(amounts)
+
+
+def _stamped(key: EpisodeKey) -> Record:
+    return {**key._asdict(), "recorded_at": datetime.now(UTC).replace(tzinfo=None)}

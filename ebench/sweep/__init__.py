@@ -1,0 +1,1 @@
+"""Runs a grid of episodes on Ray actors."""
