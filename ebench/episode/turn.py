@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+EXEC_CODE = "exec_code"
+"""The tool that code mode adds."""
+
 
 @dataclass(slots=True)
 class Call:
@@ -12,6 +15,8 @@ class Call:
     """As the agent wrote them, which may not be JSON."""
     result: str = ""
     status: Literal["ok", "refused", "malformed"] = "ok"
+    inner: list["Call"] = field(default_factory=list)
+    """The calls that this call's code made, in order."""
 
 
 @dataclass(slots=True)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import orjson
 import pyarrow as pa
 
-from ebench.episode.turn import Call, Turn, Usage
+from ebench.episode.turn import EXEC_CODE, Call, Turn, Usage
 from ebench.episode.verdict import Verdict
 from ebench.tasks.task import Task
 
@@ -27,7 +27,8 @@ Record = dict[str, Any]
 _TEXT, _COUNT, _AMOUNT, _FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 _KEY = {name: _COUNT if name == "trial" else _TEXT for name in EpisodeKey._fields}
 _TOKENS = {field.name: _COUNT for field in fields(Usage)}
-_CALL = dict.fromkeys(["id", "name", "arguments", "result", "status"], _TEXT)
+_INNER_CALL = dict.fromkeys(["id", "name", "arguments", "result", "status"], _TEXT)
+_CALL = _INNER_CALL | {"inner": pa.list_(pa.struct(_INNER_CALL))}
 # UTC, but stored with no zone: DuckDB needs an extra package to hand zoned times to Python.
 _AT = {"recorded_at": pa.timestamp("ms")}
 
@@ -48,7 +49,7 @@ SCHEMAS = {
     "episodes": pa.schema(
         _KEY
         | {"family": _TEXT, "passed": _FLAG, "state_ok": _FLAG, "trajectory_ok": _FLAG, "stop": _TEXT}
-        | dict.fromkeys(["turns", "tool_calls", "unparsed_turns"], _COUNT)
+        | dict.fromkeys(["turns", "tool_calls", "code_calls", "inner_calls", "unparsed_turns"], _COUNT)
         | _TOKENS
         | {"cost_usd": _AMOUNT, "seconds": _AMOUNT, "served_models": pa.list_(_TEXT)}
         | dict.fromkeys(["change", "missing", "unexpected", "wrong", "change_hash", "near_miss"], _TEXT)
@@ -67,7 +68,7 @@ def turn_row(key: EpisodeKey, number: int, turn: Turn, charged_usd: float = 0) -
         **{name: getattr(turn, name) for name in _PLAIN_TURN_FIELDS},
         **{name: getattr(turn.usage, name, None) for name in _TOKENS},
         "turn": number,
-        "calls": [{name: getattr(call, name) for name in _CALL} for call in turn.calls],
+        "calls": [_call_row(call) | {"inner": list(map(_call_row, call.inner))} for call in turn.calls],
         "charged_usd": charged_usd,
     }
 
@@ -75,7 +76,7 @@ def turn_row(key: EpisodeKey, number: int, turn: Turn, charged_usd: float = 0) -
 def turn_from(row: Record) -> Turn:
     return Turn(
         **{name: row[name] for name in _PLAIN_TURN_FIELDS},
-        calls=[Call(**call) for call in row["calls"]],
+        calls=[Call(**call | {"inner": [Call(**inner) for inner in call["inner"]]}) for call in row["calls"]],
         usage=None if row["input_tokens"] is None else Usage(**{name: row[name] for name in _TOKENS}),
     )
 
@@ -89,6 +90,7 @@ def error_row(
 
 def episode_row(key: EpisodeKey, task: Task, turns: Sequence[Turn], verdict: Verdict) -> Record:
     replies = [turn for turn in turns if turn.finish != "context"]
+    calls = [call for turn in replies for call in turn.calls]
     changes = {"change": verdict.change, **vars(verdict.mismatch)}
     return {
         **_stamped(key),
@@ -97,12 +99,18 @@ def episode_row(key: EpisodeKey, task: Task, turns: Sequence[Turn], verdict: Ver
         **{name: _total([getattr(turn.usage, name, None) for turn in replies]) for name in _TOKENS},
         "family": task.family,
         "turns": len(replies),
-        "tool_calls": sum(len(turn.calls) for turn in replies),
+        "tool_calls": len(calls),
+        "code_calls": sum(call.name == EXEC_CODE for call in calls),
+        "inner_calls": sum(len(call.inner) for call in calls),
         "unparsed_turns": sum(turn.unparsed for turn in replies),
         "cost_usd": _total([turn.cost_usd for turn in replies]),
         "seconds": sum(turn.seconds for turn in turns),
         "served_models": sorted({turn.served_model for turn in replies if turn.served_model}),
     }
+
+
+def _call_row(call: Call) -> Record:
+    return {name: getattr(call, name) for name in _INNER_CALL}
 
 
 def _total(amounts: list[Any]) -> Any:
