@@ -1,0 +1,84 @@
+"""The relations that the metrics start from: the runs' plans, tasks, models and stored tables."""
+
+from collections.abc import Container, Iterable, Sequence
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from ebench.metrics.costs import recorded_as_gpu_time
+from ebench.metrics.merge import Run
+from ebench.store.tables import SCHEMAS
+
+_TEXT = pa.string()
+_MODELS = dict.fromkeys(["model", "label", "id", "variant_of", "variant"], _TEXT) | {
+    "scripted": pa.bool_(),
+    "self_hosted": pa.bool_(),
+    "is_priced": pa.bool_(),
+}
+_TASKS = dict.fromkeys(["suite", "domain", "task_id", "family", "request", "world", "task_hash"], _TEXT) | {
+    "capabilities": pa.list_(_TEXT)
+}
+_PLAN = dict.fromkeys(["model", "suite", "mode", "domain", "task_id"], _TEXT) | {"trials": pa.int64()}
+
+
+def load(database: duckdb.DuckDBPyConnection, runs: Sequence[Run], priced: Container[str]) -> None:
+    models = {row[0]: (*row, row[0] in priced) for run in runs for row in _models(run)}
+    _create(database, "models", _MODELS, models.values())
+    _create(database, "tasks", _TASKS, {row[:3]: row for run in runs for row in _tasks(run)}.values())
+    _create(database, "plan", _PLAN, (row for run in runs for row in _plan(run)))
+    for table, schema in SCHEMAS.items():
+        # The empty table supplies the columns that an older run lacks.
+        database.register(f"_{table}", schema.empty_table())
+        selects = [f"FROM _{table}"]
+        for number, run in enumerate(runs):
+            run.folder.relation(database, table).create_view(f"_{table}_{number}")
+            selects.append(f"SELECT {renamed_columns(run)} FROM _{table}_{number}")
+        database.execute(f"CREATE VIEW stored_{table} AS {' UNION ALL BY NAME '.join(selects)}")
+
+
+def renamed_columns(run: Run) -> str:
+    """A select list that gives a stored table's rows the names that the results use."""
+    model, suite = _renamed("model", run.models), _renamed("suite", run.suites)
+    return f"* REPLACE ({model} AS model, {suite} AS suite), {duckdb.ConstantExpression(run.name)} AS run"
+
+
+def _renamed(column: str, names: dict[str, str]) -> str:
+    text = duckdb.ConstantExpression
+    cases = " ".join(f"WHEN {text(old)} THEN {text(new)}" for old, new in names.items() if old != new)
+    return f"CASE {column} {cases} ELSE {column} END" if cases else column
+
+
+def _models(run: Run) -> Iterable[tuple[Any, ...]]:
+    for stored, name in run.models.items():
+        settings = run.manifest.models[stored].settings
+        label, scripted = settings.get("label") or stored, bool(settings.get("scripted"))
+        label += " (scripted)" * (scripted and "scripted" not in label.lower()) + name.removeprefix(stored)
+        texts = (settings.get(key) for key in ("id", "variant_of", "variant"))
+        yield (
+            name,
+            label,
+            *(t if t is None else str(t) for t in texts),
+            scripted,
+            recorded_as_gpu_time(settings),
+        )
+
+
+def _tasks(run: Run) -> Iterable[tuple[Any, ...]]:
+    for task in run.tasks:
+        if suite := run.suites.get(task.suite):
+            hashes = task.world, task.content_hash()
+            yield suite, task.domain, task.id, task.family, task.request, *hashes, task.capabilities
+
+
+def _plan(run: Run) -> Iterable[tuple[Any, ...]]:
+    for cell in run.manifest.plan:
+        group = run.models[cell.model], run.suites[cell.suite], cell.mode, cell.domain
+        yield from ((*group, task, trials) for task, trials in cell.trials.items())
+
+
+def _create(
+    database: duckdb.DuckDBPyConnection, name: str, columns: dict[str, Any], rows: Iterable[tuple[Any, ...]]
+) -> None:
+    records = [dict(zip(columns, row, strict=True)) for row in rows]
+    database.from_arrow(pa.Table.from_pylist(records, pa.schema(columns))).create(name)

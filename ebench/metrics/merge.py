@@ -1,0 +1,92 @@
+"""Which models and suites of several runs are the same ones. What differs gets a name of its own."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ebench.errors import UserError
+from ebench.store.folder import RunFolder
+from ebench.store.manifest import Manifest
+from ebench.tasks.task import Task
+
+Facts = dict[tuple[str, ...], Any]
+
+
+@dataclass
+class Run:
+    name: str
+    folder: RunFolder
+    manifest: Manifest
+    tasks: list[Task]
+    models: dict[str, str] = field(default_factory=dict)
+    """What the results call each of the run's models."""
+    suites: dict[str, str] = field(default_factory=dict)
+
+
+def merged(paths: Iterable[Path]) -> list[Run]:
+    folders = {path.resolve(): RunFolder(path) for path in paths}
+    runs = [
+        Run(name, folder, folder.manifest(), folder.tasks())
+        for name, folder in zip(_distinct_names(list(folders)), folders.values(), strict=True)
+    ]
+    for run in runs:
+        _require_planned_tasks(run)
+    for suite in {cell.suite for run in runs for cell in run.manifest.plan}:
+        for run, name in _named_apart(suite, [(run, _suite_facts(run, suite)) for run in runs]):
+            run.suites[suite] = name
+    for model in {cell.model for run in runs for cell in run.manifest.plan}:
+        for run, name in _named_apart(model, [(run, _model_facts(run, model)) for run in runs]):
+            run.models[model] = name
+    return runs
+
+
+def _distinct_names(paths: list[Path]) -> list[str]:
+    """Folder names, numbered where they repeat. They are published, so they hold no path."""
+    names = [path.name for path in paths]
+    return [name if names.count(name) == 1 else f"{name} #{n}" for n, name in enumerate(names, start=1)]
+
+
+def _require_planned_tasks(run: Run) -> None:
+    held = {(task.domain, task.suite, task.id) for task in run.tasks}
+    for cell in run.manifest.plan:
+        if lost := next((task for task in cell.trials if (cell.domain, cell.suite, task) not in held), None):
+            file = run.folder.path / "tasks" / cell.domain / f"{cell.suite}.jsonl"
+            raise UserError(f'The run planned the task "{lost}", which is not in {file}. Restore that file.')
+
+
+def _suite_facts(run: Run, suite: str) -> Facts:
+    domains = {cell.domain for cell in run.manifest.plan if cell.suite == suite}
+    tasks = [task for task in run.tasks if task.suite == suite and task.domain in domains]
+    facts: Facts = {(domain,): run.manifest.domains[domain] for domain in domains}
+    return facts | {(task.domain, task.id): task.content_hash() for task in tasks}
+
+
+def _model_facts(run: Run, model: str) -> Facts:
+    cells = [cell for cell in run.manifest.plan if cell.model == model]
+    if not cells:
+        return {}
+    # Two runs of one task may share their seeds, so they are not pooled as independent trials.
+    facts: Facts = {
+        (run.suites[cell.suite], cell.mode, cell.domain, task): run.name
+        for cell in cells
+        for task in cell.trials
+    }
+    return facts | {(): (run.manifest.models[model].fingerprint, run.manifest.settings["max_turns"])}
+
+
+def _named_apart(name: str, versions: list[tuple[Run, Facts]]) -> Iterator[tuple[Run, str]]:
+    """Pools the runs that agree on every fact that they share."""
+    pools: list[tuple[list[Run], Facts]] = []
+    for run, facts in versions:
+        if not facts:
+            continue
+        for members, known in pools:
+            if all(known[key] == facts[key] for key in known.keys() & facts.keys()):
+                members.append(run)
+                known.update(facts)
+                break
+        else:
+            pools.append(([run], facts))
+    for members, _ in pools:
+        yield from ((run, name if len(pools) == 1 else f"{name} ({members[0].name})") for run in members)
