@@ -2,3 +2,4 @@
 # Every model that can run here, on every domain.
 name: all
 every_model: true
+mode: [base, code]

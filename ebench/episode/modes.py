@@ -1,8 +1,10 @@
 """A mode is a way of offering a domain's tools."""
 
+from ebench.episode.code_toolbox import CodeToolbox
 from ebench.episode.toolbox import Toolbox
+from ebench.sandbox.zygote import why_no_sandbox
 
-MODES: dict[str, type[Toolbox]] = {"base": Toolbox}
+MODES: dict[str, type[Toolbox]] = {"base": Toolbox, "code": CodeToolbox}
 
 
 def modes_of(suite: str) -> list[str]:
@@ -11,4 +13,4 @@ def modes_of(suite: str) -> list[str]:
 
 def why_unavailable(mode: str) -> str | None:
     """Why this machine cannot run the mode, if it cannot."""
-    return None
+    return why_no_sandbox() if mode == "code" else None

@@ -8,8 +8,9 @@ from typing import Literal
 
 import orjson
 
+from ebench.episode.code_toolbox import CodeToolbox
 from ebench.episode.toolbox import Toolbox
-from ebench.episode.turn import Call, Turn
+from ebench.episode.turn import EXEC_CODE, Call, Turn
 from ebench.tasks.task import Reference, ReferenceCall
 
 Script = Literal["oracle", "idle", "sloppy"]
@@ -20,6 +21,8 @@ class ScriptedAgent:
         self._turns = [] if script == "idle" else toolbox.task.reference
         if script == "sloppy" and (rng := Random(seed)).random() < 1 / 3:
             self._turns = _with_one_slip(toolbox, rng)
+        if isinstance(toolbox, CodeToolbox):
+            self._turns = [[_as_one_cell(turn)] for turn in self._turns]
 
     async def reply(self, turns: Sequence[Turn]) -> Turn:
         await asyncio.sleep(0)  # Lets the other episodes of this process have their turn.
@@ -30,6 +33,17 @@ class ScriptedAgent:
             for index, call in enumerate(self._turns[len(turns)])
         ]
         return Turn(calls=calls)
+
+
+def _as_one_cell(calls: list[ReferenceCall]) -> ReferenceCall:
+    """A refusal doesn't stop the calls after it, just as in a turn of direct calls."""
+    pairs = ", ".join(f"({call['name']}, {call['arguments']!r})" for call in calls)
+    code = (
+        f"for tool, arguments in [{pairs}]:\n"
+        "    try:\n        tool(**arguments)\n"
+        "    except ToolError as error:\n        print(error)"
+    )
+    return ReferenceCall(name=EXEC_CODE, arguments={"code": code})
 
 
 def _with_one_slip(toolbox: Toolbox, rng: Random) -> Reference:

@@ -17,7 +17,7 @@ class Verdict:
     passed: bool
     state_ok: bool
     trajectory_ok: bool
-    """Every call named a real tool, with well-formed arguments."""
+    """Every call, those made by code included, named a real tool, with well-formed arguments."""
     stop: Stop
     change: Change
     mismatch: Mismatch
@@ -32,10 +32,11 @@ def verdict_on(toolbox: Toolbox, turns: Sequence[Turn], stop: Stop) -> Verdict:
     failure = change_hash(schema, change, task.open_fields) if wrong else None
     # Some near misses change nothing, but an agent that did nothing has not shown that it made one.
     near_misses = (name for name, left in task.near_misses.items() if left == failure and change)
+    calls = (made for turn in turns for call in turn.calls for made in (call, *call.inner))
     return Verdict(
         passed=not wrong,
         state_ok=not wrong,
-        trajectory_ok=all(call.status != "malformed" for turn in turns for call in turn.calls),
+        trajectory_ok=all(call.status != "malformed" for call in calls),
         stop=stop,
         change=change,
         mismatch=wrong,
