@@ -53,10 +53,7 @@ async def main() -> None:
     domain = load_domain(next(iter(domain_folders())))
     replica, tasks = load_world(domain, world_folder(domain)), read_tasks(task_file(domain.name, "core"))
     reads = [
-        (task, call)
-        for task in tasks
-        for call in task.reference[0]
-        if domain.tools[call["name"]].page_size
+        (task, call) for task in tasks for call in task.reference[0] if domain.tools[call["name"]].page_size
     ]
     live: list[CodeToolbox] = []
 

@@ -29,6 +29,8 @@ def test_oracle_passes_every_family_through_exec_code(domain):
 
 
 def test_a_slip_leaves_the_same_change_in_both_modes():
-    base, code = ([scripted("sloppy", mode, task)[0] for task in tasks_of("library")] for mode in ("base", "code"))
+    base, code = (
+        [scripted("sloppy", mode, task)[0] for task in tasks_of("library")] for mode in ("base", "code")
+    )
     assert base == code
     assert not all(verdict.passed for verdict in code)
