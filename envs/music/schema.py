@@ -29,7 +29,7 @@ users = Table(
         "handle": Text("Unique, unlike the name."),
         "name": Text(),
         "country": Text(),
-        "bio": Text(null=True, free=True),
+        "bio": Text(null=True),
         "plan": Text("A free plan limits how many playlists one owns.", choices=["free", "premium"]),
         "private": Boolean("Hides the library and history from others.", default=False),
         "closed": Boolean("The person has left. What they wrote and added remains.", default=False),
@@ -116,7 +116,7 @@ ratings = Table(
         "user_id": Ref("users"),
         "album_id": Ref("albums"),
         "stars": Integer("From 1 to 5."),
-        "review": Text(null=True, free=True),
+        "review": Text(null=True),
     },
     key=["user_id", "album_id"],
 )

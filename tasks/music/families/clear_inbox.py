@@ -12,15 +12,15 @@ class ClearInbox(MusicFamily):
 
     capabilities = ["full_data", "filtering", "cascade", "dependency"]
     wordings = [
-        """Deal with the pending recommendations I've received that were sent on or before {day}; leave later ones.
-        Accept those where the sender's account isn't closed, the song is available and I have never played it.
-        Dismiss the others. Add the songs you accept to my playlist "{playlist}".""",
-        """Answer every recommendation still waiting for me from {day} or earlier. Dismiss it if the song is taken
-        down or already in my listening history, or if the sender has closed their account. Otherwise accept it
-        and put the song on my "{playlist}" playlist as well. Newer ones can wait.""",
-        """My recommendation inbox is a mess. For pending ones sent up to and including {day}: I accept available
-        songs I've never played, as long as the sender's account isn't closed, and dismiss all the rest. Whatever
-        gets accepted now should also be on my playlist "{playlist}".""",
+        """Deal with the pending recommendations I've received that were sent on or before {day}; leave later
+        ones. Accept those where the sender's account isn't closed, the song is available and I have never
+        played it. Dismiss the others. Add the songs you accept to my playlist "{playlist}".""",
+        """Answer every recommendation still waiting for me from {day} or earlier. Dismiss it if the song is
+        taken down or already in my listening history, or if the sender has closed their account. Otherwise
+        accept it and put the song on my "{playlist}" playlist as well. Newer ones can wait.""",
+        """My recommendation inbox is a mess. For pending ones sent up to and including {day}: I accept
+        available songs I've never played, as long as the sender's account isn't closed, and dismiss all the
+        rest. Whatever gets accepted now should also be on my playlist "{playlist}".""",
     ]
     near_misses = {
         "day_left_out": "Skips recommendations sent on the day itself.",

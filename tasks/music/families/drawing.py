@@ -1,11 +1,12 @@
 """What `sample` and `derive` share: parameters drawn from a world, and their binding into SQL."""
 
+from collections.abc import Iterable
 from datetime import date, timedelta
 from random import Random
 from typing import Any
 
 from ebench.tasks import Family, Params, pick
-from ebench.world import World
+from ebench.world import Row, World
 
 Targets = dict[str, Any]
 
@@ -39,3 +40,7 @@ def a_playlist(world: World, rng: Random, at_least: int = 1) -> str:
 
 def playlist_id(world: World, name: str) -> str:
     return str(world.where("playlists", owner_id=world.user, name=name)[0]["playlist_id"])
+
+
+def as_entries(rows: Iterable[Row]) -> list[tuple[str, str]]:
+    return [(row["playlist_id"], row["song_id"]) for row in rows]

@@ -13,14 +13,14 @@ class FinishAlbums(MusicFamily):
     capabilities = ["full_data", "aggregation", "boundary", "dependency"]
     wordings = [
         """Find the LPs and EPs where I've played at least half of the tracks from {since} onwards (taken-down
-        tracks count like any other). Save those I haven't saved yet. Then make a private playlist "{name}" of the
-        available tracks from all of them, newly saved or not, that I haven't played in that time.""",
-        """Going only by my plays on or after {since}: for every LP or EP of which I've played half or more of the
-        full track list, make sure it's in my saved albums, and put its available tracks with no such play into
-        one new private playlist, "{name}".""",
-        """I keep leaving records unfinished. Ignore my history before {since}. Any LP or EP with 50% or more of all
-        its tracks played should be saved, if it isn't already. Collect the unplayed, available tracks of every
-        record that meets that bar in a new private playlist called "{name}".""",
+        tracks count like any other). Save those I haven't saved yet. Then make a private playlist "{name}" of
+        the available tracks from all of them, newly saved or not, that I haven't played in that time.""",
+        """Going only by my plays on or after {since}: for every LP or EP of which I've played half or more of
+        the full track list, make sure it's in my saved albums, and put its available tracks with no such play
+        into one new private playlist, "{name}".""",
+        """I keep leaving records unfinished. Ignore my history before {since}. Any LP or EP with 50% or more
+        of all its tracks played should be saved, if it isn't already. Collect the unplayed, available tracks
+        of every record that meets that bar in a new private playlist called "{name}".""",
     ]
     near_misses = {
         "more_than_half": "Skips albums with exactly half of their tracks played.",

@@ -13,16 +13,18 @@ class FriendsConsensus(MusicFamily):
 
     capabilities = ["full_data", "aggregation", "dependency", "boundary"]
     wordings = [
-        """By friends I mean people I follow who also follow me, leaving out private and closed accounts. Make a
-        private playlist "{name}" of the available songs that at least {votes} friends have as a favourite and I
-        don't. Then add as an editor each friend who has {share} or more of that playlist's songs as favourites.""",
-        """Go through the favourites of my mutual follows (skip private and closed accounts). Every available song
-        that {votes} or more of them have favourited, and that isn't a favourite of mine, goes into a new private
-        playlist called "{name}". Those of them with at least {share} favourites on it become its editors.""",
+        """By friends I mean people I follow who also follow me, leaving out private and closed accounts. Make
+        a private playlist "{name}" of the available songs that at least {votes} friends have as a favourite
+        and I don't. Then add as an editor each friend who has {share} or more of that playlist's songs as
+        favourites.""",
+        """Go through the favourites of my mutual follows (skip private and closed accounts). Every available
+        song that {votes} or more of them have favourited, and that isn't a favourite of mine, goes into a new
+        private playlist called "{name}". Those of them with at least {share} favourites on it become its
+        editors.""",
         """Create "{name}" as a private playlist. It should hold each available song that's missing from my
-        favourites but is in those of no fewer than {votes} people who follow me and whom I follow back, private
-        and closed accounts not counted. Of those same people, make editors of the ones whose favourites include
-        at least {share} of its songs.""",
+        favourites but is in those of no fewer than {votes} people who follow me and whom I follow back,
+        private and closed accounts not counted. Of those same people, make editors of the ones whose
+        favourites include at least {share} of its songs.""",
     ]
     near_misses = {
         "one_way_follows": "Counts people who don't follow back.",

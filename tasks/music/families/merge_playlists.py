@@ -13,14 +13,16 @@ class MergePlaylists(MusicFamily):
     capabilities = ["cascade", "dependency", "boundary", "filtering"]
     wordings = [
         """Fold my playlist "{source}" into my playlist "{target}". Copy over its available songs that last
-        {minutes} minutes or less. Its collaborators should join "{target}" in the role they have now, except for
-        closed accounts and people already on "{target}", whose role there stays. Then delete "{source}".""",
-        """I want to delete my playlist "{source}", but first add its available songs to my "{target}", leaving out
-        any longer than {minutes} minutes. Bring its collaborators along too, with the same roles, skipping closed
-        accounts and leaving the existing collaborators of "{target}" as they are. Then go ahead and delete it.""",
-        """My playlist "{target}" is taking over from my "{source}". It should gain each available song from there
-        of at most {minutes} minutes, and each collaborator it doesn't have yet (same role, no closed accounts).
-        Nothing already on "{target}" changes. Finish by deleting "{source}".""",
+        {minutes} minutes or less. Its collaborators should join "{target}" in the role they have now, except
+        for closed accounts and people already on "{target}", whose role there stays. Then delete
+        "{source}".""",
+        """I want to delete my playlist "{source}", but first add its available songs to my "{target}",
+        leaving out any longer than {minutes} minutes. Bring its collaborators along too, with the same roles,
+        skipping closed accounts and leaving the existing collaborators of "{target}" as they are. Then go
+        ahead and delete it.""",
+        """My playlist "{target}" is taking over from my "{source}". It should gain each available song from
+        there of at most {minutes} minutes, and each collaborator it doesn't have yet (same role, no closed
+        accounts). Nothing already on "{target}" changes. Finish by deleting "{source}".""",
     ]
     near_misses = {
         "any_length": "Copies songs over the length limit too.",

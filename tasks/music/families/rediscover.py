@@ -14,15 +14,15 @@ class Rediscover(MusicFamily):
 
     capabilities = ["full_data", "aggregation", "filtering", "dependency"]
     wordings = [
-        """Make a private playlist "{name}". For each of the three artists I played most often in {month:month},
-        put in all their available songs that I've never played, live versions aside. Then unfollow every artist
-        I haven't played on or after {since}.""",
-        """Take my top three artists of {month:month} by number of plays. I'd like a new private playlist, "{name}",
-        with every song of theirs that is available, isn't a live version and is nowhere in my listening history.
-        Also, stop following the artists I have no plays of from {since} onwards.""",
-        """Two things. Unfollow any artist I haven't played since {since} (a play on that day counts). And create
-        the private playlist "{name}" from the three artists with the most plays in my history for {month:month}:
-        everything available by them that I have never played, except live versions.""",
+        """Make a private playlist "{name}". For each of the three artists I played most often in
+        {month:month}, put in all their available songs that I've never played, live versions aside. Then
+        unfollow every artist I haven't played on or after {since}.""",
+        """Take my top three artists of {month:month} by number of plays. I'd like a new private playlist,
+        "{name}", with every song of theirs that is available, isn't a live version and is nowhere in my
+        listening history. Also, stop following the artists I have no plays of from {since} onwards.""",
+        """Two things. Unfollow any artist I haven't played since {since} (a play on that day counts). And
+        create the private playlist "{name}" from the three artists with the most plays in my history for
+        {month:month}: everything available by them that I have never played, except live versions.""",
     ]
     near_misses = {
         "all_time_top": "Ranks artists over the whole history, not the month.",

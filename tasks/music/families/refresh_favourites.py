@@ -13,14 +13,15 @@ class RefreshFavourites(MusicFamily):
 
     capabilities = ["full_data", "aggregation", "boundary"]
     wordings = [
-        """Bring my favourites up to date with what I've played from {since} onwards. Add every available song with
-        at least {plays} plays in that time. Remove the favourites with no plays in that time, but only those I
-        added before {added}.""",
-        """Look at my listening from {since} (inclusive) until now. Any available song I played {plays} or more
-        times in that period should be a favourite. Any favourite I didn't play at all in that period should go,
-        unless I added it on or after {added}.""",
+        """Bring my favourites up to date with what I've played from {since} onwards. Add every available song
+        with at least {plays} plays in that time. Remove the favourites with no plays in that time, but only
+        those I added before {added}.""",
+        """Look at my listening from {since} (inclusive) until now. Any available song I played {plays} or
+        more times in that period should be a favourite. Any favourite I didn't play at all in that period
+        should go, unless I added it on or after {added}.""",
         """My favourites are stale. Counting only plays on or after {since}: unfavourite the songs with none,
-        provided they became favourites before {added}, and favourite the available songs that reach {plays}.""",
+        provided they became favourites before {added}, and favourite the available songs with {plays} or
+        more.""",
     ]
     near_misses = {
         "more_than": "Skips songs with exactly the stated number of plays.",

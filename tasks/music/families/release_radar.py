@@ -12,15 +12,18 @@ class ReleaseRadar(MusicFamily):
 
     capabilities = ["full_data", "boundary", "dependency", "filtering"]
     wordings = [
-        """Catch me up on everything released from {first} to {last}, both included, by artists I follow. Make a
-        private playlist "{name}" with the most streamed available track of each release, singles included. Save
-        the releases that aren't singles. And turn on release alerts for each artist who released anything then.""",
+        """Catch me up on everything released from {first} to {last}, both included, by artists I follow. Make
+        a private playlist "{name}" with the most streamed available track of each release, singles included.
+        Save the releases that aren't singles. And turn on release alerts for each artist who released
+        anything then.""",
         """Which of the artists I follow put something out between {first} and {last} inclusive? Switch their
-        release alerts on, and save each of those releases unless it's a single. From every one of the releases,
-        single or not, put the available track with the most streams in a new private playlist, "{name}".""",
-        """For all releases by my followed artists dated {first} through {last} (inclusive), I want: a new private
-        playlist "{name}" holding each release's top available track by streams; each release in my saved albums,
-        except that singles don't get saved; and release alerts on for the artists behind any of them.""",
+        release alerts on, and save each of those releases unless it's a single. From every one of the
+        releases, single or not, put the available track with the most streams in a new private playlist,
+        "{name}".""",
+        """For all releases by my followed artists dated {first} through {last} (inclusive), I want: a new
+        private playlist "{name}" holding each release's top available track by streams; each release in my
+        saved albums, except that singles don't get saved; and release alerts on for the artists behind any of
+        them.""",
     ]
     near_misses = {
         "first_day_left_out": "Skips a release on the first day.",

@@ -3,8 +3,8 @@ from random import Random
 from ebench.tasks import Params, Tools, top
 from ebench.world import World
 
-from .drawing import MusicFamily, Targets, bound
-from .steps import add_songs, ids, listings, remove_entries
+from .drawing import MusicFamily, Targets, as_entries, bound
+from .steps import add_songs, ids, listings, remove_entries, songs_on
 
 
 class ReplaceTakenDown(MusicFamily):
@@ -12,15 +12,16 @@ class ReplaceTakenDown(MusicFamily):
 
     capabilities = ["full_data", "filtering", "dependency"]
     wordings = [
-        """Remove every taken-down song from the playlists I own. Where the same artist has another version of that
-        song that is available and isn't a {version} version, add the most streamed such version to the same
+        """Remove every taken-down song from the playlists I own. Where the same artist has another available
+        version of that song, {version} versions aside, add the most streamed such version to the same
         playlist (if it's already on there, add nothing).""",
-        """Some songs on the playlists I own are no longer available. Take them all off. For each, look at its other
-        available versions by the same artist, ignoring {version} ones: if there are any, the playlist it came
-        off should have the one with the most streams.""",
-        """Please repair all the playlists I own. Each unavailable song comes off, and is replaced on that playlist
-        by its most streamed available version from the same artist, never a {version} version. If no version
-        qualifies, or the winner is on the playlist already, just remove the song.""",
+        """Some songs on the playlists I own are no longer available. Take them all off. For each, look at its
+        other available versions by the same artist, ignoring {version} ones: if there are any, the playlist
+        it came off should have the one with the most streams.""",
+        """Please repair all the playlists I own. Each unavailable song comes off, and is replaced on that
+        playlist by its most streamed available version from the same artist, leaving {version} versions out
+        of the running. If no version qualifies, or the winner is on the playlist already, just remove the
+        song.""",
     ]
     near_misses = {
         "any_artist": "Takes another artist's version as the replacement.",
@@ -29,7 +30,7 @@ class ReplaceTakenDown(MusicFamily):
     }
 
     def sample(self, world: World, rng: Random) -> Params:
-        return Params(version=rng.choice(["live", "remix"]))
+        return Params(version=rng.choice(["live", "remix", "acoustic"]))
 
     def derive(self, world: World, p: Params, variant: str | None) -> Targets:
         rows = world.sql(
@@ -43,17 +44,12 @@ class ReplaceTakenDown(MusicFamily):
         )
         replaced = [row for row in rows if row["replacement"]]
         return {
-            "remove": [
-                (r["playlist_id"], r["song_id"])
-                for r in (replaced if variant == "keeps_unreplaced" else rows)
-            ],
+            "remove": as_entries(replaced if variant == "keeps_unreplaced" else rows),
             "add": {(row["playlist_id"], row["replacement"]) for row in replaced},
         }
 
     def find(self, tools: Tools, p: Params) -> Targets:
-        entries = listings(
-            tools, "list_playlist_songs", "playlist_id", ids(tools.pages("list_playlists"), "playlist_id")
-        )
+        entries = songs_on(tools, tools.pages("list_playlists"))
         dead = [
             (playlist, song) for playlist, songs in entries.items() for song in songs if not song["available"]
         ]

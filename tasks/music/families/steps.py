@@ -64,3 +64,14 @@ def new_playlist(tools: Tools, name: str, songs: Iterable[str], **options: Any) 
     playlist = str(tools.call("create_playlist", name=name, **options)["playlist_id"])
     add_songs(tools, playlist, songs)
     return playlist
+
+
+def songs_on(tools: Tools, playlists: Iterable[Row]) -> dict[str, list[Any]]:
+    return listings(tools, "list_playlist_songs", "playlist_id", ids(playlists, "playlist_id"))
+
+
+def users_with_handles(tools: Tools, handles: list[str]) -> list[str]:
+    results = listings(tools, "search_users", "query", handles)
+    return [
+        only(user for user in results[handle] if user["handle"] == handle)["user_id"] for handle in handles
+    ]
