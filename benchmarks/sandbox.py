@@ -11,8 +11,9 @@ import orjson
 import psutil
 
 from ebench.episode.code_toolbox import CodeToolbox
+from ebench.episode.toolbox import Toolbox
 from ebench.episode.turn import EXEC_CODE, Call
-from ebench.tasks.task import read_tasks, task_file
+from ebench.tasks.task import ReferenceCall, read_tasks, task_file
 from ebench.world.domain import domain_folders, load_domain
 from ebench.world.frozen import load_world, world_folder
 
@@ -23,6 +24,11 @@ async def run(toolbox: CodeToolbox, code: str) -> None:
     await toolbox.run(call := Call("cell", EXEC_CODE, orjson.dumps({"code": code}).decode()))
     if call.status != "ok":
         raise RuntimeError(call.result)
+
+
+def result_of(toolbox: Toolbox, read: ReferenceCall) -> str:
+    toolbox.apply(call := Call("direct", read["name"], orjson.dumps(read["arguments"]).decode()))
+    return call.result
 
 
 def processes() -> list[psutil.Process]:
@@ -53,8 +59,9 @@ async def main() -> None:
     domain = load_domain(next(iter(domain_folders())))
     replica, tasks = load_world(domain, world_folder(domain)), read_tasks(task_file(domain.name, "core"))
     reads = [
-        (task, call) for task in tasks for call in task.reference[0] if domain.tools[call["name"]].page_size
+        (task, call) for task in tasks for call in task.reference[0] if not domain.tools[call["name"]].writes
     ]
+    reads.sort(key=lambda read: -len(result_of(Toolbox(domain, replica, read[0]), read[1])))
     live: list[CodeToolbox] = []
 
     async def start() -> None:
@@ -66,7 +73,7 @@ async def main() -> None:
 
     async def direct_calls() -> None:
         for _ in range(CALLS):
-            live[0].apply(Call("direct", page["name"], orjson.dumps(page["arguments"]).decode()))
+            result_of(live[0], page)
 
     page = reads[0][1]
     before = megabytes()
@@ -90,9 +97,10 @@ async def main() -> None:
     )
     print(
         f"An inner call adds:         {added[0]:.3f} ms wall, {added[1]:.3f} ms CPU (target 1); "
-        f"{inner[1] / direct[1]:.1f} times the CPU of a direct {page['name']}"
+        f"{inner[1] / direct[1]:.1f} times the CPU of a direct call, for a result of "
+        f"{len(result_of(live[0], page)):,} bytes"
     )
-    print(f"{LIVE_EPISODES} live episodes:          {memory:.0f} MB, each holding 50 pages (target 4,000)")
+    print(f"{LIVE_EPISODES} live episodes:          {memory:.0f} MB, each holding 50 results (target 4,000)")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ from ebench.sandbox.limits import OUT_OF_MEMORY_STATUS, Killed, Limits, SandboxE
 from ebench.sandbox.zygote import greeted_pid, shared_zygote
 
 _WATCH_SECONDS = 0.1
+_LOOKS_TO_ANSWER = 3
+"""A look takes two passes of the event loop and an answer three at most, so a longer sleep isn't for us."""
 _MESSAGES_BESIDE_CALLS = 5_000
 # What code can bring on itself. It cannot send signals, so any other came from outside.
 _CRASHES = {
@@ -104,18 +106,18 @@ class GuestProcess:
         return line
 
     async def _watch(self, cpu_before: float) -> None:
-        limits, blocked, asleep_at = self._limits, 0.0, None
+        limits, blocked, quiet_looks, heard = self._limits, 0.0, 0, 0
         try:
             while True:
                 await asyncio.sleep(_WATCH_SECONDS)
                 status = self._status()
                 if status.cpu_seconds - cpu_before > limits.cpu_seconds:
                     raise Killed(f"The code passed the limit of {limits.cpu_seconds:g} seconds of CPU time.")
-                # Asleep twice with no word between, it isn't waiting for us. Looks are counted, not the time
-                # between them, so that a busy host is never held against the code.
-                if status.asleep and asleep_at == (self._messages, self._bytes):
+                # Looks are counted, not the time between them, so a busy host is never held against the code.
+                quiet_looks = quiet_looks + 1 if status.asleep and heard == self._messages else 0
+                heard = self._messages
+                if quiet_looks > _LOOKS_TO_ANSWER:
                     blocked += _WATCH_SECONDS
-                asleep_at = (self._messages, self._bytes) if status.asleep else None
                 if blocked >= limits.blocked_seconds:
                     raise Killed(f"The code was blocked for {limits.blocked_seconds:g} seconds.")
         except Exception as error:
