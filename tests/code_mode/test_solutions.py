@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from support.cells import play, tasks_of
 
+from ebench.tasks.wording import params_from_json
+
 SOLUTIONS = sorted(Path(__file__).with_name("solutions").glob("*/*.txt"))
 
 
@@ -17,8 +19,7 @@ def test_code_solves_every_task_of_the_family(path):
     tasks = [task for task in tasks_of(path.parent.name) if task.family == path.stem]
     assert tasks
     for task in tasks:
-        episode = play(
-            f"P = {task.params!r}\nME = {task.user!r}", *path.read_text().split("# %%\n"), task=task
-        )
+        given = f"import datetime\nP = {vars(params_from_json(task.params))!r}\nME = {task.user!r}"
+        episode = play(given, *path.read_text().split("# %%\n"), task=task)
         assert [result["error"] for result in episode.results if "error" in result] == []
         assert (episode.verdict.passed, episode.verdict.trajectory_ok) == (True, True), task.id
