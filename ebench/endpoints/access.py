@@ -10,7 +10,9 @@ from ebench.endpoints.settings import ModelSettings
 
 def api_key(model: ModelSettings) -> str | None:
     """Only the variable that the model's own config names is ever read."""
-    return os.environ.get(model.api_key_env, "").strip() or None if model.api_key_env else None
+    if model.api_key_env is None:
+        return None
+    return os.environ.get(model.api_key_env, "").strip() or None
 
 
 def why_cannot_run(name: str, model: ModelSettings) -> str | None:

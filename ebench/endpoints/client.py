@@ -1,87 +1,123 @@
 """Sends one request to an endpoint. Retries, limits and budgets belong to the sweep."""
 
+import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import Any
 
-import openai
-import orjson
+import httpx2
 
+from ebench.endpoints.conversation import Conversation
+from ebench.endpoints.decoding import Json, decoded, object_in, objects_in, string_in
+from ebench.endpoints.errors import ServerError, failure_from
 from ebench.endpoints.failure import Failure
+from ebench.endpoints.keys import without_keys
 from ebench.endpoints.settings import ModelSettings
+from ebench.endpoints.streams import joined_chat, joined_response
+from ebench.endpoints.transport import MAX_REPLY_BYTES, Transport, failure_of_connection, is_stream
+from ebench.endpoints.usage import usage_in
 from ebench.episode.agent import Briefing
-from ebench.episode.turn import Call, Turn, Usage
+from ebench.episode.turn import Turn, Usage
 
-
-class Conversation:
-    """One episode's request bodies."""
-
-    def __init__(self, model: ModelSettings, briefing: Briefing) -> None:
-        tools = [{"type": "function", "function": tool} for tool in briefing.tools]
-        self._head = {"model": model.id, **model.params, "tools": tools}
-        self._opening = [
-            {"role": "system", "content": briefing.system},
-            {"role": "user", "content": briefing.request},
-        ]
-
-    def body(self, turns: Sequence[Turn]) -> bytes:
-        messages: list[dict[str, Any]] = list(self._opening)
-        for turn in turns:
-            calls = [
-                {
-                    "id": call.id,
-                    "type": "function",
-                    "function": {"name": call.name, "arguments": call.arguments},
-                }
-                for call in turn.calls
-            ]
-            messages.append({"role": "assistant", "content": turn.text, "tool_calls": calls})
-            messages += (
-                {"role": "tool", "tool_call_id": call.id, "content": call.result} for call in turn.calls
-            )
-        return orjson.dumps({**self._head, "messages": messages})
+__all__ = ["Conversation", "Endpoint"]
 
 
 class Endpoint:
-    """One model's connection, shared by all of a process's episodes."""
+    """One model's connections, shared by all of a process's episodes."""
 
     def __init__(self, model: ModelSettings, api_key: str | None) -> None:
-        self._model = model
-        self._client = openai.AsyncOpenAI(
-            api_key=api_key or "none",
-            base_url="http://127.0.0.1",
-            max_retries=0,
-            http_client=openai.DefaultAioHttpClient(),
-        )
+        self._model, self._key = model, api_key
+        self._transport = Transport(api_key)
 
     def conversation(self, briefing: Briefing, seed: int) -> Conversation:
         """`seed` differs between the trials of a task."""
-        return Conversation(self._model, briefing)
+        return Conversation(self._model, briefing, seed)
 
     async def send(self, conversation: Conversation, body: bytes, base_url: str) -> Turn | Failure:
-        started = time.monotonic()
+        """One attempt, with the conversation's latest body. Whatever the server does, this does not raise."""
+        started, reply = time.monotonic(), None
         try:
-            url = f"{base_url.rstrip('/')}/chat/completions"
-            reply = orjson.loads(await self._client.post(url, cast_to=bytes, content=body))
-        except openai.APIStatusError as error:
-            if error.status_code in (401, 402, 403, 404):
-                return Failure("fatal", error.message)
-            return Failure("rate_limit" if error.status_code == 429 else "request", error.message)
-        except openai.APIConnectionError as error:
-            return Failure("outage", error.message)
-        message, usage = reply["choices"][0]["message"], reply.get("usage")
-        return Turn(
-            text=message.get("content") or "",
-            calls=[
-                Call(call["id"], call["function"]["name"], call["function"]["arguments"])
-                for call in message.get("tool_calls") or []
-            ],
-            reply=orjson.dumps(message).decode(),
-            served_model=reply.get("model"),
-            usage=usage
-            and Usage(input_tokens=usage["prompt_tokens"], output_tokens=usage["completion_tokens"]),
-            seconds=time.monotonic() - started,
-        )
+            reply = await self._fetch(conversation, body, base_url)
+            outcome = self._read(conversation, reply)
+        except ServerError as error:
+            reply = reply or error.body
+            outcome = self._explain(conversation, error)
+        except TimeoutError:
+            outcome = Failure("timeout", f"No reply in {self._model.timeout:g} seconds.", maybe_billed=True)
+        except Exception as error:
+            outcome = failure_of_connection(error)
+        outcome.usage = usage_in(reply) or outcome.usage
+        if isinstance(outcome, Failure):
+            outcome.message = self._shown(outcome.message, 800)
+            outcome.maybe_billed &= outcome.usage is None
+        else:
+            outcome.seconds = time.monotonic() - started
+        return outcome
+
+    async def listed_models(self, base_url: str) -> list[Json]:
+        """Empty if the server does not say."""
+        with suppress(Exception):
+            async with asyncio.timeout(5), self._transport.request(base_url, "models") as response:
+                listing = decoded(await response.aread())
+                return objects_in(object_in(listing).get("data", listing))
+        return []
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._transport.close()
+
+    async def _fetch(self, conversation: Conversation, body: bytes, base_url: str) -> Any:
+        async with (
+            asyncio.timeout(self._model.timeout) as deadline,
+            self._transport.request(base_url, conversation.api.PATH, body) as response,
+        ):
+            if is_stream(response):
+                join = joined_chat if self._model.api == "chat" else joined_response
+                return await join(self._events(response, deadline))
+            reply = decoded(await response.aread())
+            if reply is None and response.text.lstrip().startswith("<"):
+                raise ServerError(200, response.text)
+            return reply
+
+    async def _events(self, response: httpx2.Response, deadline: asyncio.Timeout) -> AsyncIterator[str]:
+        loop = asyncio.get_running_loop()
+        async for event in httpx2.EventSource(response, MAX_REPLY_BYTES):
+            if event.data:
+                deadline.reschedule(loop.time() + self._model.timeout)
+                yield event.data
+
+    def _read(self, conversation: Conversation, reply: Any) -> Turn | Failure:
+        if reply is None:
+            return Failure("request", "The reply was cut short, or is not JSON.", maybe_billed=True)
+        if not isinstance(reply, dict) or reply.get("error"):
+            raise ServerError(200, reply)
+        outcome: Turn | Failure = conversation.api.turn_in(reply)
+        if isinstance(outcome, Failure):
+            outcome.maybe_billed = True
+        else:
+            conversation.make_ids_unique(outcome)
+            outcome.served_model = string_in(reply.get("model")) or None
+        return outcome
+
+    def _explain(self, conversation: Conversation, error: ServerError) -> Turn | Failure:
+        if not error.is_overflow:
+            failure, advice = failure_from(error, self._model)
+            # A stream that breaks off has already made tokens.
+            failure.maybe_billed |= (
+                error.status == 200 and self._model.stream and failure.kind != "rate_limit"
+            )
+        elif conversation.has_begun:
+            return Turn(finish="context", usage=Usage())
+        else:
+            failure = Failure("fatal", str(error))
+            advice = (
+                "Not even the first request fits, so the set-up is wrong. "
+                "Give the server a longer context, or lower the reply's token limit in params."
+            )
+        failure.message = f"{self._shown(failure.message, 400).rstrip('.')}. {advice}"
+        return failure
+
+    def _shown(self, text: str, width: int) -> str:
+        """One short line, with no key and nothing that a terminal would obey."""
+        text = without_keys(text[:10_000], self._key)[:width]
+        return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())

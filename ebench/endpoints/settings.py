@@ -1,10 +1,30 @@
 """A model's settings, as written in `conf/model/<name>.yaml`."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, NonNegativeFloat, PositiveInt
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from ebench.episode.scripted import Script
+
+_REFUSED_PARAMS = {
+    "model": "use the model's id setting",
+    "stream": "use the model's stream setting",
+    "instructions": "use the model's prompt setting",
+    "extra_body": "put its entries straight under params",
+    **dict.fromkeys(["tools", "functions"], "the domain gives the tools"),
+    **dict.fromkeys(
+        ["messages", "input", "previous_response_id", "conversation"], "the episode gives the history"
+    ),
+    "background": "each reply is awaited",
+}
 
 
 class Section(BaseModel):
@@ -13,12 +33,30 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
+class TierSettings(Section):
+    """The prices of a whole request whose input is `above` so many tokens."""
+
+    above: PositiveInt
+    input: NonNegativeFloat
+    cached: NonNegativeFloat | None = None
+    cache_write: NonNegativeFloat | None = None
+    output: NonNegativeFloat
+
+
 class PriceSettings(Section):
-    """USD per million tokens."""
+    """USD per million tokens. `cached` and `cache_write` default to `input`."""
 
     input: NonNegativeFloat | None = None
     cached: NonNegativeFloat | None = None
+    cache_write: NonNegativeFloat | None = None
     output: NonNegativeFloat | None = None
+    tiers: list[TierSettings] = []
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        if self.model_dump(exclude_defaults=True) and None in (self.input, self.output):
+            raise ValueError("give both input and output, in USD per million tokens")
+        return self
 
 
 class ModelSettings(Section):
@@ -29,11 +67,33 @@ class ModelSettings(Section):
     base_url: str | None = None
     api_key_env: str | None = None
     api: Literal["chat", "responses"] = "chat"
+    stream: bool = False
+    timeout: PositiveFloat = 1800
+    """Seconds to wait for a reply or, on a stream, for its next event."""
+    context: PositiveInt | None = None
+    """Tokens that fit. By default, what the server's list of models says."""
     concurrency: PositiveInt = 16
     prompt: str | None = None
     params: dict[str, Any] = {}
     price: PriceSettings = PriceSettings()
+    variant_of: str | None = None
+    """The model whose `variants` made this one. Variants come in the order of their values."""
+    variant: str | None = None
 
     def fingerprint(self) -> dict[str, Any]:
         """The settings that affect what the model says. A run resumes only if they are unchanged."""
         return self.model_dump(mode="json", include={"scripted", "id", "api", "prompt", "params"})
+
+    @field_validator("params")
+    @classmethod
+    def _leaves_the_protocol_alone(cls, params: dict[str, Any]) -> dict[str, Any]:
+        # A null takes back what the model's file sets.
+        params = {name: value for name, value in params.items() if value is not None}
+        for name in params:
+            if name in _REFUSED_PARAMS:
+                raise ValueError(f'"{name}" cannot be set here: {_REFUSED_PARAMS[name]}')
+        if params.get("n", 1) != 1:
+            raise ValueError('"n" must be 1: use trials for more tries')
+        if not isinstance(params.get("seed", 0), int):
+            raise ValueError('"seed" must be a whole number')
+        return params

@@ -20,6 +20,8 @@ from pathlib import Path
 
 import orjson
 from aiohttp import web
+from support.quirks import Quirks
+from support.replies import encoded, error
 
 from ebench.tasks.task import read_tasks
 
@@ -38,7 +40,7 @@ class Request:
     """How many replies the history holds."""
     calls: list
     """What the script answers, as `{name, arguments}`. Empty when it has finished."""
-    transport: object
+    http: web.BaseRequest
 
     def usage(self):
         """Four bytes make a token, and half of every prompt but the first is cached."""
@@ -49,10 +51,6 @@ class Request:
             output_tokens=12 + 20 * len(self.calls),
             reasoning_tokens=4,
         )
-
-
-def error(status, message, headers=None, **fields):
-    return web.json_response({"error": {"message": message, **fields}}, status=status, headers=headers)
 
 
 def chat_reply(request):
@@ -123,16 +121,29 @@ class ScriptedServer:
     respond(request)  may be async. Gives None for the scripted reply, a dict to send (and bill) as the reply,
                       or any aiohttp response, such as `error(429, "Slow down")`, which is not billed
     models            what /models lists
+    quirky            a seed: mixes in the quirks and passing errors of real servers, and is as strict as they are
+                      about the history. What it rejects is in `.quirks.complaints`
     keep              False keeps `requests` empty, for long runs
     """
 
     def __init__(
-        self, tasks=(), *, transform=None, delay=0, key=None, respond=None, models=(), port=0, keep=True
+        self,
+        tasks=(),
+        *,
+        transform=None,
+        delay=0,
+        key=None,
+        respond=None,
+        models=(),
+        quirky=None,
+        port=0,
+        keep=True,
     ):
         self._tasks = {task.request: task for task in tasks}
         self._scripts = {}
         self.transform, self.delay, self.key, self.respond = transform, delay, key, respond
         self.models, self.port, self._keep = list(models), port, keep
+        self.quirks = None if quirky is None else Quirks(quirky)
         self.requests = []
         self.received = self.in_flight = self.peak = 0
         self.bought = Counter()
@@ -191,7 +202,7 @@ class ScriptedServer:
         ]
         turn = sum(now and not before for before, now in pairwise(by_model))
         calls = script[turn] if turn < len(script) else []
-        request = Request(self.received, api, http.headers, raw, body, task, turn, calls, http.transport)
+        request = Request(self.received, api, http.headers, raw, body, task, turn, calls, http)
         self.received += 1
         if self._keep:
             self.requests.append(request)
@@ -214,13 +225,13 @@ class ScriptedServer:
         reply = self.respond(request) if self.respond else None
         if inspect.isawaitable(reply):
             reply = await reply
+        if reply is None and self.quirks:
+            reply = self.quirks.answer(request, scripted_reply(request))
         if isinstance(reply, web.StreamResponse):
             return reply
         self.bought[request.task and request.task.id, request.turn] += 1
         (self.billed if request.task else self.billed_preflight).update(request.usage())
-        return web.Response(
-            body=orjson.dumps(reply or scripted_reply(request)), content_type="application/json"
-        )
+        return encoded(request, scripted_reply(request) if reply is None else reply)
 
 
 @contextmanager
