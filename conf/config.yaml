@@ -17,3 +17,4 @@ dry_run: false
 out: runs/${name}
 data: null
 actors: null
+patience_s: 600

@@ -33,6 +33,7 @@ class Settings(Section):
     out: str
     data: Path | None
     actors: PositiveInt | None
+    patience_s: NonNegativeFloat
     named: frozenset[str] = Field(exclude=True)
     """The settings given on the command line. What the user names is never skipped."""
 

@@ -45,10 +45,16 @@ class RunFolder:
 
     def relation(self, database: duckdb.DuckDBPyConnection, table: str) -> duckdb.DuckDBPyRelation:
         """`turns`, `errors` or `episodes`."""
-        if parts := self.parts(table):
-            paths = [glob.escape(str(part)) for part in parts]
-            return database.read_parquet(paths, union_by_name=True, hive_partitioning=False)
-        return database.from_arrow(SCHEMAS[table].empty_table())
+        return _read(database, table, self.parts(table))
+
+    def unfinished_turns(self, database: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyRelation:
+        """The turns of episodes with no verdict yet. Only the parts that hold some are read whole."""
+        graded, parts = self.relation(database, "episodes"), self.parts("turns")
+        if parts:
+            turns = _read(database, "turns", parts, filename=True)
+            holders = turns.join(graded, KEY_COLUMNS, how="anti").select("filename").distinct()
+            parts = [Path(name) for (name,) in holders.fetchall()]
+        return _read(database, "turns", parts).join(graded, KEY_COLUMNS, how="anti")
 
     def connect(self) -> duckdb.DuckDBPyConnection:
         """A database in which the three tables are views."""
@@ -59,6 +65,15 @@ class RunFolder:
         except duckdb.Error as error:
             raise UserError(f"{self.path} has a damaged file: {str(error).splitlines()[0]}") from None
         return database
+
+
+def _read(
+    database: duckdb.DuckDBPyConnection, table: str, parts: list[Path], *, filename: bool = False
+) -> duckdb.DuckDBPyRelation:
+    if not parts:
+        return database.from_arrow(SCHEMAS[table].empty_table())
+    paths = [glob.escape(str(part)) for part in parts]
+    return database.read_parquet(paths, union_by_name=True, hive_partitioning=False, filename=filename)
 
 
 def transcripts(turns: duckdb.DuckDBPyRelation) -> Iterator[tuple[EpisodeKey, list[Turn]]]:

@@ -49,6 +49,8 @@ class Manifest(BaseModel):
     domains: dict[str, DomainRecord]
     packages: dict[str, str]
     plan: list[Cell]
+    preflight_usd: float = 0
+    """Spent on trying endpoints. It belongs to no episode, but counts toward the budget."""
 
     def fingerprint(self) -> dict[str, Any]:
         """The values that affect outputs, named as a user would set them."""
@@ -75,6 +77,7 @@ class Manifest(BaseModel):
             cells[cell.key] = cell.model_copy(update={"trials": trials})
         union = {
             "id": self.id,
+            "preflight_usd": self.preflight_usd,
             "models": self.models | later.models,
             "domains": self.domains | later.domains,
             "plan": list(cells.values()),

@@ -33,6 +33,10 @@ class RunWriter:
         self._added: deque[tuple[str, Record]] = deque()
 
     def __enter__(self) -> Self:
+        path = self.folder.path
+        taken = [name for name in ("tasks", "summary.json", "report.html") if (path / name).exists()]
+        if taken and not (path / "episodes").is_dir():
+            raise UserError(f"out={path} is not a run folder, and a run would overwrite its {taken[0]}.")
         try:
             self.folder.path.mkdir(parents=True, exist_ok=True)
             self._lock.acquire()
@@ -52,6 +56,9 @@ class RunWriter:
         ordered = sorted(tasks, key=lambda task: (task.domain, task.suite, task.id))
         for (domain, suite), group in groupby(ordered, lambda task: (task.domain, task.suite)):
             write_tasks(self.folder.path / "tasks" / domain / f"{suite}.jsonl", group, replace=True)
+        self.write_manifest(manifest)
+
+    def write_manifest(self, manifest: Manifest) -> None:
         write_whole(self.folder.path / "run.json", manifest.model_dump_json(indent=1).encode())
 
     def add(self, table: str, row: Record) -> None:

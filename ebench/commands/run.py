@@ -1,0 +1,59 @@
+"""`ebench run`, which `python launch.py` also is."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from ebench.sweep.backlog import Backlog
+    from ebench.sweep.plan import Plan
+    from ebench.sweep.quote import Quote
+
+
+def run(
+    settings: Annotated[
+        list[str] | None,
+        typer.Argument(help="Such as +sweep=all, 'model=[oracle,idle]' or trials=3.", show_default=False),
+    ] = None,
+) -> None:
+    """Run a sweep, or resume it. docs/settings.md lists the settings."""
+    from ebench.config.compose import load_settings
+    from ebench.report import conclude
+    from ebench.store.folder import RunFolder
+    from ebench.store.writer import RunWriter
+    from ebench.sweep.backlog import Backlog
+    from ebench.sweep.launch import Launch
+    from ebench.sweep.outcome import shortfalls
+    from ebench.sweep.plan import Plan
+
+    plan = Plan(load_settings(settings or []))
+    folder = RunFolder(Path(plan.settings.out).expanduser())
+    if plan.settings.dry_run:
+        print(_announced(plan, Backlog(plan, folder)).objection() or "A dry run: no model was called.")
+        return
+    with RunWriter(folder) as writer:
+        backlog = Backlog(plan, folder)
+        quote = _announced(plan, backlog)
+        if objection := quote.objection():
+            raise objection
+        launch = Launch(plan, backlog, quote, writer)
+        launch.run()
+        problems = list(shortfalls(folder, launch.lanes, launch.halted))
+        try:
+            if folder.exists():
+                conclude(folder)
+        finally:
+            sys.stdout.flush()
+            for problem in problems:
+                print(problem, file=sys.stderr)
+    raise typer.Exit(int(bool(problems)))
+
+
+def _announced(plan: "Plan", backlog: "Backlog") -> "Quote":
+    from ebench.sweep.quote import Quote
+
+    quote = Quote(plan, backlog)
+    print(*quote.lines(), sep="\n", flush=True)
+    return quote

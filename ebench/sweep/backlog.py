@@ -1,0 +1,78 @@
+"""What a launch still has to do, given what its run folder already holds."""
+
+from dataclasses import dataclass, field
+
+from ebench.episode.turn import Turn
+from ebench.errors import UserError
+from ebench.store.folder import KEY_COLUMNS, RunFolder, transcripts
+from ebench.store.manifest import Manifest
+from ebench.store.tables import EpisodeKey
+from ebench.sweep.plan import Plan
+from ebench.sweep.sampling import episode_order
+from ebench.tasks.task import Task
+
+
+@dataclass
+class Share:
+    """One model's part of the launch's grid."""
+
+    pending: list[EpisodeKey] = field(default_factory=list)
+    graded: int = 0
+    passed: int = 0
+    costs: list[float] = field(default_factory=list)
+    """Of the model's graded episodes in this run, where known."""
+
+
+class Backlog:
+    def __init__(self, plan: Plan, folder: RunFolder) -> None:
+        self.manifest, self.tasks = plan.manifest(), plan.tasks()
+        """The run's, once this launch is part of it."""
+        self.spent_usd = 0.0
+        self.turns: dict[EpisodeKey, list[Turn]] = {}
+        """Of the episodes that were begun and not graded."""
+        self.shares = {name: Share() for name in plan.models}
+        verdicts = self._resume(folder) if folder.exists() else self._begin(folder)
+        for key in episode_order(plan.cells):
+            share = self.shares[key.model]
+            if key in verdicts:
+                share.graded += 1
+                share.passed += verdicts[key]
+            else:
+                share.pending.append(key)
+
+    def _begin(self, folder: RunFolder) -> dict[EpisodeKey, bool]:
+        with folder.connect() as database:
+            if database.sql("FROM turns LIMIT 1").fetchall():
+                raise UserError(f"{folder.path} holds results but no run.json. Use another out=.")
+        return {}
+
+    def _resume(self, folder: RunFolder) -> dict[EpisodeKey, bool]:
+        earlier = folder.manifest()
+        with folder.connect() as database:
+            spoken = {name for (name,) in database.sql("SELECT DISTINCT model FROM turns").fetchall()}
+            self._extend(folder, earlier, unstarted=frozenset(earlier.models.keys() - spoken))
+            charges = "SELECT charged_usd FROM turns UNION ALL SELECT charged_usd FROM errors"
+            charged = database.sql(f"SELECT coalesce(sum(charged_usd), 0) FROM ({charges})").fetchall()[0][0]
+            self.spent_usd = charged + earlier.preflight_usd
+            verdicts = {}
+            for *key, passed, cost in database.sql(
+                f"SELECT {KEY_COLUMNS}, passed, cost_usd FROM episodes"
+            ).fetchall():
+                verdicts[EpisodeKey(*key)] = passed
+                if cost is not None and key[0] in self.shares:
+                    self.shares[key[0]].costs.append(cost)
+            self.turns = dict(transcripts(folder.unfinished_turns(database)))
+        return verdicts
+
+    def _extend(self, folder: RunFolder, earlier: Manifest, unstarted: frozenset[str]) -> None:
+        conflicts = earlier.conflicts(self.manifest, unstarted=unstarted)
+        tasks: dict[tuple[str, str, str], Task] = {}
+        for task in [*folder.tasks(), *self.tasks]:
+            first = tasks.setdefault((task.domain, task.suite, task.id), task)
+            if first is not task and first.content_hash() != task.content_hash():
+                conflicts.append(f"another version of the task {task.id}")
+        if conflicts:
+            raise UserError(
+                f"{folder.path} was started with {conflicts[0]}. Use another out= to start a new run."
+            )
+        self.manifest, self.tasks = earlier.extended_by(self.manifest), list(tasks.values())

@@ -1,0 +1,82 @@
+"""What a grid will cost: from the sizes of its references, or from real usage once the run has some."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+from statistics import fmean
+from typing import NamedTuple
+
+import orjson
+
+from ebench.endpoints.pricing import Price
+from ebench.episode.agent import briefing_for
+from ebench.episode.toolbox import Toolbox
+from ebench.episode.turn import Call, Usage
+from ebench.sweep.plan import Plan
+from ebench.tasks.task import Task
+
+# JSON full of ids and dates splits into shorter tokens than prose does.
+BYTES_PER_TOKEN = 3
+_SAMPLED_TASKS = 10
+# The high end: a model that takes three turns for each of the reference's, thinks in each, and gets no cache.
+_TURNS_PER_REFERENCE_TURN = 3
+_THINKING_TOKENS = 500
+
+
+class Range(NamedTuple):
+    low: float
+    high: float
+
+    def times(self, count: float) -> "Range":
+        return Range(self.low * count, self.high * count)
+
+    def __str__(self) -> str:
+        return f"${self.low:,.2f} to ${self.high:,.2f}"
+
+
+class Estimator:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+
+    def per_episode(self, price: Price, seen: Sequence[float] = ()) -> Range:
+        """`seen` holds what the model's episodes have really cost."""
+        if seen:
+            spread = 1 + max(0.1, 2 / len(seen) ** 0.5)
+            return Range(fmean(seen) / spread, fmean(seen) * spread)
+        low = fmean(sum(map(price.cost, turns)) for turns in self._sample)
+        high = fmean(
+            sum(price.cost(_uncached_with_thought(turn)) for turn in turns) for turns in self._sample
+        )
+        return Range(low, high * _TURNS_PER_REFERENCE_TURN)
+
+    @cached_property
+    def longest_tokens(self) -> int:
+        """The context that the longest reference needs."""
+        longest = sorted(self._plan.tasks(), key=lambda task: sum(map(len, task.reference)))[-_SAMPLED_TASKS:]
+        return max(turns[-1].input_tokens for turns in [*self._sample, *map(self._usage, longest)])
+
+    @cached_property
+    def _sample(self) -> list[list[Usage]]:
+        suites = [suite for ground in self._plan.grounds.values() for suite in ground.suites.values()]
+        return [self._usage(task) for suite in suites for task in islice(suite.values(), _SAMPLED_TASKS)]
+
+    def _usage(self, task: Task) -> list[Usage]:
+        """What each turn of the reference would use, with a perfect prefix cache."""
+        ground = self._plan.grounds[task.domain]
+        toolbox = Toolbox(ground.domain, ground.replica, task)
+        context, cached, usage = len(orjson.dumps(briefing_for(toolbox))) // BYTES_PER_TOKEN, 0, []
+        for turn in [*task.reference, []]:
+            calls = [Call("", call["name"], orjson.dumps(call["arguments"]).decode()) for call in turn]
+            for call in calls:
+                toolbox.apply(call)
+            written = len(orjson.dumps(turn)) // BYTES_PER_TOKEN
+            usage.append(Usage(input_tokens=context, cached_tokens=cached, output_tokens=written))
+            cached, context = (
+                context,
+                context + written + sum(len(call.result) for call in calls) // BYTES_PER_TOKEN,
+            )
+        return usage
+
+
+def _uncached_with_thought(turn: Usage) -> Usage:
+    return Usage(input_tokens=turn.input_tokens, output_tokens=turn.output_tokens + _THINKING_TOKENS)

@@ -1,0 +1,110 @@
+"""One model's queue of episodes. Lanes share nothing but the budget, so none holds up another."""
+
+from collections import Counter, deque
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from ebench.endpoints.settings import ModelSettings
+from ebench.episode.turn import Turn
+from ebench.store.tables import EpisodeKey
+from ebench.sweep.backlog import Share
+from ebench.sweep.budget import Account
+from ebench.sweep.throttle import Throttle
+
+if TYPE_CHECKING:
+    from ebench.sweep.pool import Link
+
+_SCRIPTED_PER_WORKER = 16
+
+
+@dataclass
+class Request:
+    size: int
+    reserved_usd: float
+    sent_at: float
+
+
+@dataclass(eq=False)
+class Episode:
+    """The launcher's side of an episode that has begun and is not yet graded."""
+
+    key: EpisodeKey
+    lane: "Lane"
+    turns: list[Turn] = field(default_factory=list)
+    attempt: int = 0
+    link: "Link | None" = None
+    address: str | None = None
+    request: Request | None = None
+    """The one in flight."""
+    cost_usd: float | None = None
+    charged_usd: float = 0
+    """These two are for a reply that has been bought and not yet recorded."""
+    failures: int = 0
+    strikes: int = 0
+    """Both since its last turn. A strike is a failure that may be the episode's own."""
+    failed_at: float = 0
+    not_before: float = 0
+
+
+class Lane:
+    def __init__(
+        self,
+        name: str,
+        model: ModelSettings,
+        share: Share,
+        begun: dict[EpisodeKey, list[Turn]],
+        account: Account | None,
+    ) -> None:
+        self.name, self.model, self.account = name, model, account
+        self.throttle = Throttle(model.concurrency)
+        self.fresh = deque(key for key in share.pending if key not in begun)
+        self.interrupted = deque(Episode(key, self, begun.pop(key)) for key in share.pending if key in begun)
+        """They go before fresh episodes, since money has been spent on them."""
+        self.live: set[Episode] = set()
+        self.asking: deque[tuple[Episode, int]] = deque()
+        self.addresses: list[str] = []
+        self.stopped: str | None = None
+        self.planned = share.graded + len(share.pending)
+        self.graded, self.passed = share.graded, share.passed
+        self.set_aside: Counter[str] = Counter()
+        """By cause."""
+        self._pinned: Counter[str | None] = Counter()
+
+    @property
+    def remaining(self) -> int:
+        return len(self.live) + (0 if self.stopped else len(self.fresh) + len(self.interrupted))
+
+    def serve_at(self, addresses: list[str]) -> None:
+        """`concurrency` is for each address."""
+        self.addresses = addresses
+        self.throttle.resize(self.model.concurrency * max(1, len(addresses)))
+
+    def window(self, workers: int) -> int:
+        """How many episodes to keep live. A few more than the slots, so that a free slot never waits for us."""
+        if self.model.scripted:
+            return _SCRIPTED_PER_WORKER * workers
+        slots = int(self.throttle.limit)
+        return slots + slots // 8 + 1 if self.addresses else 0
+
+    def address_for(self, episode: Episode) -> str:
+        """An episode stays where its prefix is cached. A new one goes to the least loaded address."""
+        if episode.address is None or episode.address not in self.addresses:
+            self._unpin(episode)
+            episode.address = min(self.addresses, key=self._pinned.__getitem__)
+            self._pinned[episode.address] += 1
+        return episode.address
+
+    def enter(self, episode: Episode) -> None:
+        self.live.add(episode)
+        if self.account:
+            self.account.under_way[episode] = sum(turn.cost_usd or 0 for turn in episode.turns)
+
+    def leave(self, episode: Episode) -> None:
+        self.live.remove(episode)
+        self._unpin(episode)
+        if self.account:
+            del self.account.under_way[episode]
+
+    def _unpin(self, episode: Episode) -> None:
+        self._pinned[episode.address] -= 1
+        episode.address = None

@@ -1,0 +1,145 @@
+"""One launch of a sweep, from a checked plan to rows on disk."""
+
+import asyncio
+import math
+import signal
+import time
+
+from ebench.endpoints.access import api_key
+from ebench.endpoints.pricing import price_of
+from ebench.store.writer import RunWriter
+from ebench.sweep.backlog import Backlog
+from ebench.sweep.budget import Account, Budget
+from ebench.sweep.cluster import local_ray
+from ebench.sweep.lane import Lane
+from ebench.sweep.plan import Plan
+from ebench.sweep.progress import Display
+from ebench.sweep.quote import Quote
+from ebench.sweep.scheduler import Scheduler
+from ebench.sweep.shipment import Shipment
+from ebench.sweep.worker import Setup
+
+_TICK_SECONDS = 0.05
+_FLUSH_SECONDS = 1.0
+_UNSAVED_SECONDS = 2.0
+_GRACE_SECONDS = 2.0
+_SLOTS_PER_WORKER = 32
+_SCRIPTED_EPISODES_PER_WORKER = 300
+
+
+class Launch:
+    def __init__(self, plan: Plan, backlog: Backlog, quote: Quote, writer: RunWriter) -> None:
+        self._plan, self._backlog, self._quote, self._writer = plan, backlog, quote, writer
+        self.lanes = [self._lane(name) for name in plan.models]
+        self.halted: str | None = None
+        """Why the whole launch stopped early, if it did."""
+        self._scheduler = Scheduler(
+            plan, self.lanes, Budget(plan.settings.cap_usd, backlog.spent_usd), writer
+        )
+        self._display = Display(self.lanes)
+        self._deadline = math.inf
+        self._saved_at = time.monotonic()
+        self._plan_saved = False
+        # A slow disk holds back requests, so that a kill can only ever lose the last moments.
+        self._scheduler.may_buy = lambda: time.monotonic() - self._saved_at < _UNSAVED_SECONDS
+
+    def run(self) -> None:
+        if any(lane.remaining for lane in self.lanes):
+            with local_ray() as environment, self._display:
+                asyncio.run(self._run(environment))
+        else:
+            self._save_plan()
+
+    def halt(self, reason: str) -> None:
+        self.halted = self.halted or reason
+        self._deadline = min(self._deadline, time.monotonic() + _GRACE_SECONDS)
+        for lane in self.lanes:
+            self._scheduler.stop(lane, reason)
+
+    async def _run(self, environment: dict[str, str]) -> None:
+        from ebench.sweep.pool import Pool  # Only now may Ray be imported.
+
+        plan, scheduler = self._plan, self._scheduler
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, self.halt, f"Stopped by {number.name}.")
+        shipments = [Shipment.of(ground.domain, ground.world_folder) for ground in plan.grounds.values()]
+        setup = Setup(shipments, plan.models, plan.settings.max_turns, plan.settings.seed, environment)
+        keys = {name: api_key(model) for name, model in plan.models.items() if not model.scripted}
+        self._pool = Pool(scheduler, setup, keys, plan.settings.actors or self._workers_wanted())
+        ended = asyncio.Event()
+        saving = asyncio.create_task(self._keep_saving(ended))
+        opening = [asyncio.create_task(self._open(lane)) for lane in self.lanes if lane.remaining]
+        try:
+            while any(lane.remaining for lane in self.lanes) and time.monotonic() < self._deadline:
+                await asyncio.sleep(_TICK_SECONDS)
+                for task in (saving, *opening):
+                    if task.done():
+                        task.result()
+                self._pool.tend()
+                scheduler.dispatch()
+                self._display.refresh()
+        finally:
+            for task in opening:
+                task.cancel()
+            scheduler.abandon()
+            ended.set()
+            await asyncio.gather(saving, self._pool.close())
+
+    async def _open(self, lane: Lane) -> None:
+        """A model's episodes start once its endpoint has passed the preflight."""
+        if lane.model.scripted:
+            return self._save_plan()
+        assert lane.model.base_url is not None
+        if lane.account and self._scheduler.budget.is_spent(lane.account.request_usd(0)):
+            return self._scheduler.stop(lane, self._scheduler.budget.spent_message())
+        longest = self._quote.estimator.longest_tokens
+        tried = await self._pool.ask_any("preflight", lane.name, lane.model.base_url, longest)
+        for warning in tried.warnings:
+            self._display.say(f"Warning: {lane.name}: {warning}")
+        if tried.error:
+            return self._scheduler.stop(lane, tried.error)
+        if lane.account and tried.usage:
+            cost = lane.account.price.cost(tried.usage)
+            self._scheduler.budget.settle(0, cost)
+            self._backlog.manifest.preflight_usd += cost
+        self._save_plan()
+        return lane.serve_at([lane.model.base_url])
+
+    def _save_plan(self) -> None:
+        """Not before a model is ready, so that a launch with a mistyped endpoint leaves the run as it was."""
+        if self._plan_saved:
+            self._writer.write_manifest(self._backlog.manifest)
+        else:
+            self._writer.write_plan(self._backlog.manifest, self._backlog.tasks)
+            self._plan_saved = True
+
+    async def _keep_saving(self, ended: asyncio.Event) -> None:
+        while True:
+            last, began = ended.is_set(), time.monotonic()
+            try:
+                await asyncio.to_thread(self._writer.flush)
+                self._saved_at = began
+            except OSError as error:
+                self.halt(f"Cannot write to {self._writer.folder.path}: {error.strerror or error}.")
+            if last:
+                return
+            while not ended.is_set() and time.monotonic() < began + _FLUSH_SECONDS:
+                await asyncio.sleep(_TICK_SECONDS)
+
+    def _lane(self, name: str) -> Lane:
+        model, share, begun = self._plan.models[name], self._backlog.shares[name], self._backlog.turns
+        account = None
+        if name in self._quote.per_episode and (price := price_of(model)):
+            started = share.graded + sum(key in begun for key in share.pending)
+            account = Account(price, self._quote.per_episode[name], share.costs, started)
+        return Lane(name, model, share, begun, account)
+
+    def _workers_wanted(self) -> int:
+        return math.ceil(
+            sum(
+                lane.remaining / _SCRIPTED_EPISODES_PER_WORKER
+                if lane.model.scripted
+                else min(lane.remaining, lane.model.concurrency) / _SLOTS_PER_WORKER
+                for lane in self.lanes
+            )
+        )

@@ -1,0 +1,169 @@
+"""From settings to the grid that one launch will run. Every set-up error is raised here, before any episode."""
+
+import hashlib
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+
+import orjson
+
+from ebench.config.settings import Settings
+from ebench.endpoints.access import is_paid, why_cannot_run
+from ebench.endpoints.pricing import price_of
+from ebench.endpoints.settings import ModelSettings
+from ebench.episode.modes import MODES, modes_of, why_unavailable
+from ebench.errors import UserError, unknown
+from ebench.store.manifest import Cell, DomainRecord, Manifest, ModelRecord
+from ebench.store.tables import EpisodeKey
+from ebench.sweep.sampling import spread_over_families
+from ebench.tasks.check import check_reference
+from ebench.tasks.family import Unfit
+from ebench.tasks.task import Task, read_tasks, suites_of, task_file
+from ebench.world.domain import Domain, domain_folders, load_domain
+from ebench.world.frozen import load_world, world_folder
+from ebench.world.replica import Replica
+
+MAX_EPISODES = 2_000_000
+
+
+@dataclass
+class Ground:
+    """A domain with the world and the tasks that this launch uses."""
+
+    domain: Domain
+    world_folder: Path
+    replica: Replica
+    suites: dict[str, dict[str, Task]] = field(default_factory=dict)
+
+    def record(self) -> DomainRecord:
+        shown = [self.domain.product.instructions, [tool.spec for tool in self.domain.tools.values()]]
+        tools = hashlib.sha256(orjson.dumps(shown, option=orjson.OPT_SORT_KEYS)).hexdigest()[:16]
+        return DomainRecord(world=self.replica.hash, tools=tools, version=self.domain.product.version)
+
+
+class Plan:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.skipped: list[str] = []
+        self.models: dict[str, ModelSettings] = {}
+        self.unfunded: dict[str, ModelSettings] = {}
+        """Paid models that could run, but that the user neither named nor gave a budget."""
+        self._choose_models()
+        self._modes = self._usable_modes()
+        self.grounds = self._load_grounds()
+        self.cells = [cell for name in self.models for cell in self.cells_for(name)]
+        if (size := sum(len(cell.trials) for cell in self.cells) * settings.trials) > MAX_EPISODES:
+            raise UserError(f"The grid has {size:,} episodes, and a launch takes {MAX_EPISODES:,} at most.")
+
+    def cells_for(self, model: str) -> list[Cell]:
+        return [
+            Cell(
+                model=model,
+                domain=name,
+                suite=suite,
+                mode=mode,
+                trials=dict.fromkeys(tasks, self.settings.trials),
+            )
+            for name, ground in self.grounds.items()
+            for suite, tasks in ground.suites.items()
+            for mode in self._modes
+            if mode in modes_of(suite)
+        ]
+
+    def task(self, key: EpisodeKey) -> Task:
+        return self.grounds[key.domain].suites[key.suite][key.task_id]
+
+    def tasks(self) -> list[Task]:
+        suites = (suite for ground in self.grounds.values() for suite in ground.suites.values())
+        return [task for suite in suites for task in suite.values()]
+
+    def manifest(self) -> Manifest:
+        return Manifest(
+            name=self.settings.name,
+            settings=self.settings.model_dump(mode="json", exclude={"model"}),
+            models={
+                name: ModelRecord(fingerprint=model.fingerprint(), settings=model.model_dump(mode="json"))
+                for name, model in self.models.items()
+            },
+            domains={name: ground.record() for name, ground in self.grounds.items()},
+            packages={name: version(name) for name in ("ebench", "duckdb", "openai", "pyarrow", "ray")},
+            plan=self.cells,
+        )
+
+    def _skip(self, axis: str, reason: str) -> None:
+        if axis in self.settings.named:
+            raise UserError(reason)
+        self.skipped.append(reason)
+
+    def _choose_models(self) -> None:
+        settings = self.settings
+        for name, model in settings.model.items():
+            # `endpoint` stands for whatever server the user described, so results call it by its id.
+            shown = model.id if name == "endpoint" and model.id else name
+            if reason := why_cannot_run(name, model):
+                self._skip("model", reason)
+            elif is_paid(model) and settings.cap_usd is not None and price_of(model) is None:
+                prices = f"model.{name}.price.input and .output (USD per million tokens)"
+                self._skip(
+                    "model",
+                    f'Model "{name}" has no known price. Set {prices}, or budget_usd=null for no cap.',
+                )
+            elif is_paid(model) and settings.budget_usd == "default" and "model" not in settings.named:
+                self.unfunded[shown] = model
+            elif self.models.setdefault(shown, model) is not model:
+                raise UserError(f'Two models would both be called "{shown}" in the results.')
+
+    def _usable_modes(self) -> list[str]:
+        modes = []
+        for mode in self.settings.mode:
+            if mode not in MODES:
+                raise unknown("mode", mode, MODES)
+            if reason := why_unavailable(mode):
+                self._skip("mode", reason)
+            else:
+                modes.append(mode)
+        return modes
+
+    def _load_grounds(self) -> dict[str, Ground]:
+        settings, data = self.settings, self.settings.data
+        names = settings.domain
+        if names == ["all"]:
+            # A data folder usually holds a fresh set, which must not be mixed with bundled tasks unasked.
+            own = [name for name in domain_folders(data) if data and (data / "tasks" / name).is_dir()]
+            names = own or list(domain_folders(data))
+        domains = [load_domain(name, data) for name in names]
+        known = {suite for domain in domains for suite in suites_of(domain.name, data)}
+        for suite in settings.suite:
+            if known and suite not in known:
+                raise unknown("suite", suite, known)
+        grounds = {}
+        for domain in domains:
+            present = suites_of(domain.name, data)
+            suites = [
+                suite for suite in settings.suite if suite in present and {*modes_of(suite)} & {*self._modes}
+            ]
+            if not present:
+                self._skip(
+                    "domain", f"{domain.name} has no tasks yet. Run `ebench tasks build {domain.name}`."
+                )
+            if suites:
+                folder = world_folder(domain, data)
+                ground = grounds[domain.name] = Ground(domain, folder, load_world(domain, folder))
+                ground.suites = {suite: self._load_tasks(ground, suite) for suite in suites}
+        if not grounds:
+            raise UserError(" ".join(["No tasks fit these domains, suites and modes.", *self.skipped]))
+        return grounds
+
+    def _load_tasks(self, ground: Ground, suite: str) -> dict[str, Task]:
+        path = task_file(ground.domain.name, suite, self.settings.data)
+        tasks = spread_over_families(read_tasks(path), self.settings.seed)[: self.settings.limit]
+        if not tasks:
+            raise UserError(f"{path} holds no tasks.")
+        for task in tasks:
+            try:
+                if (task.domain, task.suite) != (ground.domain.name, suite):
+                    raise Unfit(f"it belongs in tasks/{task.domain}/{task.suite}.jsonl")
+                check_reference(ground.domain, ground.replica, task, writes_only=True)
+            except Unfit as problem:
+                raise UserError(f"Task {task.id} in {path} cannot run: {problem}.") from None
+        return {task.id: task for task in tasks}

@@ -1,0 +1,80 @@
+"""The plan and its cost, as shown before a launch, and the refusal of a bill that nobody agreed to."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ebench.config.settings import DEFAULT_CAP_USD
+from ebench.endpoints.access import is_paid
+from ebench.endpoints.pricing import price_of
+from ebench.errors import UserError
+from ebench.sweep.backlog import Backlog
+from ebench.sweep.estimate import Estimator, Range
+from ebench.sweep.plan import Plan
+
+
+class Quote:
+    def __init__(self, plan: Plan, backlog: Backlog) -> None:
+        self._plan, self._backlog = plan, backlog
+        self.estimator = Estimator(plan)
+        self.per_episode = {
+            name: self.estimator.per_episode(price, backlog.shares[name].costs)
+            for name, model in plan.models.items()
+            if is_paid(model) and (price := price_of(model))
+        }
+        costs = [cost.times(len(backlog.shares[name].pending)) for name, cost in self.per_episode.items()]
+        self.total = Range(sum(cost.low for cost in costs), sum(cost.high for cost in costs))
+
+    def lines(self) -> Iterator[str]:
+        plan, settings, shares = self._plan, self._plan.settings, self._backlog.shares
+        cells = plan.cells_for("")
+        per_model = sum(len(cell.trials) for cell in cells) * settings.trials
+        yield from (f"Skipped: {reason}" for reason in plan.skipped)
+        for name, model in plan.unfunded.items():
+            price = price_of(model)
+            cost = f" It would cost {self.estimator.per_episode(price).times(per_model)}." if price else ""
+            yield f'Skipped: Model "{name}" is paid for.{cost} Name it in model=, or set budget_usd.'
+        graded = sum(share.graded for share in shares.values())
+        yield (
+            f"Plan: {per_model * len(shares):,} episodes in {settings.out}: {len(shares)} model(s), "
+            f"{len(plan.tasks())} task(s) in {', '.join(plan.grounds)}, "
+            f"mode {' and '.join(dict.fromkeys(cell.mode for cell in cells))}, {settings.trials} trial(s)."
+            + (f" {graded:,} are already graded." if graded else "")
+        )
+        for name, model in plan.models.items():
+            left, cost = len(shares[name].pending), "price unknown" if is_paid(model) else "no API cost"
+            if name in self.per_episode:
+                cost = str(self.per_episode[name].times(left))
+            yield f"  {name}: {left:,} to run, {'scripted' if model.scripted else cost}"
+        if self.per_episode:
+            cap = "no cap" if settings.cap_usd is None else f"capped at ${settings.cap_usd:,.2f}"
+            yield f"Estimated cost: {self.total}. Spent so far: ${self._backlog.spent_usd:,.2f}, {cap}."
+
+    def objection(self) -> UserError | None:
+        """Without a budget of the user's own, a launch starts only if it is likely to finish under the cap."""
+        plan, spent = self._plan, self._backlog.spent_usd
+        if not plan.models:
+            return UserError("No model can run here. The lines above say why.")
+        if (
+            plan.settings.budget_usd != "default"
+            or not self.total.high
+            or spent + self.total.high <= DEFAULT_CAP_USD
+        ):
+            return None
+        limit = self._largest_limit(DEFAULT_CAP_USD - spent)
+        return UserError(
+            f"This would cost {self.total}, which may pass the default cap of ${DEFAULT_CAP_USD:.0f}. Nothing was "
+            f"called. Use {f'limit={limit}, or ' if limit else ''}budget_usd={math.ceil(spent + self.total.high)}."
+        )
+
+    def _largest_limit(self, available: float) -> int:
+        suites = [suite for ground in self._plan.grounds.values() for suite in ground.suites.values()]
+        place = {task.id: index for suite in suites for index, task in enumerate(suite.values())}
+        cost_at: dict[int, float] = defaultdict(float)
+        for name, cost in self.per_episode.items():
+            for key in self._backlog.shares[name].pending:
+                cost_at[place[key.task_id]] += cost.high
+        limit = 0
+        while limit < len(place) and (available := available - cost_at[limit]) >= 0:
+            limit += 1
+        return limit

@@ -1,0 +1,40 @@
+"""Orders in which any prefix is a fair sample."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from random import Random
+
+from ebench.store.manifest import Cell
+from ebench.store.tables import EpisodeKey
+from ebench.tasks.task import Task
+
+
+def spread_over_families(tasks: Iterable[Task], seed: int) -> list[Task]:
+    """One task of every family, then a second of every family, and so on."""
+
+    def luck(name: str) -> float:
+        return Random(f"{seed}/{name}").random()
+
+    families: dict[str, list[Task]] = {}
+    for task in sorted(tasks, key=lambda task: luck(task.id)):
+        families.setdefault(task.family, []).append(task)
+    places = {
+        task.id: (place, luck(f"{place}/{family}"), task)
+        for family, members in families.items()
+        for place, task in enumerate(members)
+    }
+    return [task for *_, task in sorted(places.values())]
+
+
+def episode_order(cells: Sequence[Cell]) -> list[EpisodeKey]:
+    """Every task once before any twice, with the cells advancing in step. A cell's tasks are already spread."""
+
+    def places(trials: Mapping[str, int]) -> dict[str, float]:
+        return {task: (index + 0.5) / len(trials) for index, task in enumerate(trials)}
+
+    keyed = [
+        (key.trial, place[key.task_id], key)
+        for cell in cells
+        for place in [places(cell.trials)]
+        for key in cell.episodes()
+    ]
+    return [key for *_, key in sorted(keyed)]

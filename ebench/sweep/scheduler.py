@@ -1,0 +1,215 @@
+"""Decides which episodes start and which requests go out, and records what comes back."""
+
+import time
+from collections.abc import Callable, Sequence
+from itertools import count
+from typing import TYPE_CHECKING
+
+from ebench.endpoints.failure import Failure
+from ebench.episode.turn import Usage
+from ebench.store.tables import episode_row, error_row, turn_row
+from ebench.store.writer import RunWriter
+from ebench.sweep.budget import Budget
+from ebench.sweep.lane import Episode, Lane, Request
+from ebench.sweep.messages import Answered, Asks, Broke, Drop, Event, Failed, Graded, Permit, Played, Start
+from ebench.sweep.plan import Plan
+from ebench.sweep.throttle import backoff
+
+if TYPE_CHECKING:
+    from ebench.sweep.pool import Link
+
+STRIKES = 5
+
+
+class Scheduler:
+    def __init__(self, plan: Plan, lanes: Sequence[Lane], budget: Budget, writer: RunWriter) -> None:
+        self.lanes, self.budget = lanes, budget
+        self.links: list[Link] = []
+        self.may_buy: Callable[[], bool] = lambda: True
+        self._plan, self._writer = plan, writer
+        self._attempts: dict[int, Episode] = {}
+        self._serial = count(1)
+
+    def dispatch(self) -> None:
+        now = time.monotonic()
+        for lane in self.lanes:
+            if not lane.stopped:
+                self._permit_requests(lane, now)
+                self._start_episodes(lane, now)
+
+    def receive(self, events: Sequence[Event]) -> None:
+        for event in events:
+            if episode := self._attempts.get(event.attempt):
+                self._apply(episode, event)
+        self.dispatch()
+
+    def lose(self, link: "Link", cause: str) -> None:
+        """A worker is gone. Its episodes go on elsewhere from their last turn."""
+        if link in self.links:
+            self.links.remove(link)
+        for episode in list(link.episodes):
+            self._interrupt(episode, "worker_lost", cause)
+
+    def stop(self, lane: Lane, reason: str) -> None:
+        """Nothing more is sent. Replies in flight are still recorded, since they will be billed."""
+        lane.stopped = lane.stopped or reason
+        while lane.asking:
+            if (episode := lane.asking.pop()[0]).link:
+                self._release(episode)
+
+    def abandon(self) -> None:
+        """Gives up on what is still live, and counts the requests that may yet be billed."""
+        for episode in list(self._attempts.values()):
+            if episode.request or episode.charged_usd:
+                self._settle(episode, None, billed=True)
+                self._record_error(episode, "abandoned", "The launch stopped before the reply was recorded.")
+            self._release(episode)
+
+    def _start_episodes(self, lane: Lane, now: float) -> None:
+        while self.links and len(lane.live) < lane.window(len(self.links)):
+            if lane.interrupted and lane.interrupted[0].not_before <= now:
+                episode = lane.interrupted.popleft()
+            elif lane.fresh and self._affords_another(lane):
+                episode = Episode(lane.fresh.popleft(), lane)
+                if lane.account:
+                    lane.account.started += 1
+            else:
+                return
+            link = min(self.links, key=lambda link: len(link.episodes))
+            episode.attempt, episode.link = next(self._serial), link
+            self._attempts[episode.attempt] = episode
+            lane.enter(episode)
+            link.episodes.add(episode)
+            link.send(Start(episode.attempt, episode.key, self._plan.task(episode.key), list(episode.turns)))
+
+    def _affords_another(self, lane: Lane) -> bool:
+        active = [other.account for other in self.lanes if other.account and other.remaining]
+        return lane.account is None or self.budget.admits(lane.account, active)
+
+    def _permit_requests(self, lane: Lane, now: float) -> None:
+        backing_off = []
+        while lane.asking and lane.addresses and lane.throttle.has_room(now) and self.may_buy():
+            episode, size = lane.asking.popleft()
+            if episode.link is None:
+                continue
+            if episode.not_before > now:
+                backing_off.append((episode, size))
+                continue
+            likely = lane.account.request_usd(size) if lane.account else 0
+            if lane.account and not self.budget.reserve(lane.account, likely, lane.throttle.in_flight):
+                lane.asking.appendleft((episode, size))
+                if self.budget.is_spent(likely) and not lane.throttle.in_flight:
+                    lane.asking.extend(backing_off)
+                    self.stop(lane, self.budget.spent_message())
+                    return
+                break
+            episode.request = Request(size, likely, now)
+            lane.throttle.in_flight += 1
+            episode.link.send(Permit(episode.attempt, lane.address_for(episode)))
+        lane.asking.extend(backing_off)
+
+    def _apply(self, episode: Episode, event: Event) -> None:
+        lane = episode.lane
+        match event:
+            case Asks() if lane.stopped:
+                self._release(episode)
+            case Asks(size=size):
+                lane.asking.append((episode, size))
+            case Answered(usage=usage):
+                self._settle(episode, usage, billed=True)
+                lane.throttle.answered(time.monotonic())
+                if lane.account:
+                    lane.account.replies += 1
+            case Failed(failure=failure):
+                self._failed(episode, failure)
+            case Played(turn=turn):
+                turn.cost_usd = episode.cost_usd
+                self._writer.add(
+                    "turns", turn_row(episode.key, len(episode.turns), turn, episode.charged_usd)
+                )
+                episode.turns.append(turn)
+                episode.charged_usd = episode.failures = episode.strikes = 0
+            case Graded(verdict=verdict):
+                task = self._plan.task(episode.key)
+                self._writer.add("episodes", episode_row(episode.key, task, episode.turns, verdict))
+                lane.graded += 1
+                lane.passed += verdict.passed
+                if lane.account:
+                    lane.account.finished(episode)
+                self._release(episode, drop=False)
+            case Broke(cause=cause):
+                self._interrupt(episode, "crash", cause)
+
+    def _settle(self, episode: Episode, usage: Usage | None, *, billed: bool) -> None:
+        """Ends the request in flight, if any. Unknown usage costs null, and the budget counts the estimate."""
+        request, episode.request = episode.request, None
+        if request is None:
+            return
+        episode.lane.throttle.in_flight -= 1
+        if account := episode.lane.account:
+            episode.cost_usd = account.price.cost(usage) if usage else None
+            episode.charged_usd = (
+                request.reserved_usd * billed if episode.cost_usd is None else episode.cost_usd
+            )
+            account.under_way[episode] += episode.charged_usd
+            if episode.cost_usd:
+                account.saw(request.size, episode.cost_usd)
+            self.budget.settle(request.reserved_usd, episode.charged_usd)
+
+    def _failed(self, episode: Episode, failure: Failure) -> None:
+        lane, throttle, now = episode.lane, episode.lane.throttle, time.monotonic()
+        sent_at = episode.request.sent_at if episode.request else now
+        self._settle(episode, failure.usage, billed=failure.maybe_billed)
+        throttle.failed(failure, sent_at, now)
+        # While nobody gets an answer, or the endpoint only wants fewer requests, no one episode is to blame.
+        blameless = failure.kind in ("rate_limit", "fatal") or (
+            failure.kind == "outage" and throttle.answered_at <= episode.failed_at
+        )
+        if self._count_failure(episode, failure.kind, failure.message, strike=not blameless):
+            self._release(episode)
+        patience = self._plan.settings.patience_s
+        if failure.kind == "fatal":
+            self.stop(lane, failure.message)
+        elif (
+            throttle.failing_since is not None
+            and max(now, throttle.paused_until) - throttle.failing_since > patience
+        ):
+            self.stop(
+                lane, f"its endpoint gives no answer within {patience:g} s. The last error: {failure.message}"
+            )
+
+    def _interrupt(self, episode: Episode, kind: str, cause: str) -> None:
+        self._settle(episode, None, billed=True)
+        self._release(episode, drop=False)
+        if not self._count_failure(episode, kind, cause, strike=True):
+            # A new object, so that what the old one asked for is not granted to it.
+            again = Episode(episode.key, episode.lane, episode.turns, failures=episode.failures)
+            again.strikes, again.not_before = episode.strikes, episode.not_before
+            episode.lane.interrupted.append(again)
+
+    def _count_failure(self, episode: Episode, kind: str, cause: str, *, strike: bool) -> bool:
+        """True if the episode is now set aside for the next launch."""
+        episode.strikes += strike
+        episode.failures += 1
+        episode.failed_at = time.monotonic()
+        episode.not_before = episode.failed_at + backoff(min(episode.failures, STRIKES) - 1)
+        if set_aside := episode.strikes >= STRIKES:
+            episode.lane.set_aside[cause.strip().rpartition("\n")[2]] += 1
+        self._record_error(episode, kind, cause, set_aside)
+        return set_aside
+
+    def _record_error(self, episode: Episode, kind: str, cause: str, set_aside: bool = False) -> None:
+        charged, episode.charged_usd = episode.charged_usd, 0
+        row = error_row(
+            episode.key, len(episode.turns), kind, cause, charged_usd=charged, set_aside=set_aside
+        )
+        self._writer.add("errors", row)
+
+    def _release(self, episode: Episode, *, drop: bool = True) -> None:
+        link, episode.link = episode.link, None
+        assert link is not None
+        del self._attempts[episode.attempt]
+        link.episodes.remove(episode)
+        episode.lane.leave(episode)
+        if drop:
+            link.send(Drop(episode.attempt))

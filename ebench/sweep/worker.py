@@ -1,0 +1,178 @@
+"""A Ray actor that runs many episodes at once, on one replica of each world."""
+
+import asyncio
+import gc
+import os
+import traceback
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from ebench.endpoints.failure import Failure
+from ebench.endpoints.settings import ModelSettings
+from ebench.episode.agent import Agent, briefing_for
+from ebench.episode.loop import run_episode
+from ebench.episode.modes import MODES
+from ebench.episode.scripted import ScriptedAgent
+from ebench.episode.toolbox import Toolbox
+from ebench.episode.turn import Turn
+from ebench.sweep.messages import (
+    Answered,
+    Asks,
+    Broke,
+    Drop,
+    Event,
+    Failed,
+    Graded,
+    Order,
+    Permit,
+    Played,
+    Start,
+)
+from ebench.sweep.shipment import Shipment
+
+if TYPE_CHECKING:
+    from ebench.endpoints.client import Conversation, Endpoint
+    from ebench.endpoints.preflight import Preflight
+
+# A Ray call costs about as much as a turn, so events wait this long for company while other episodes are busy.
+_BATCH_SECONDS = 0.02
+
+
+@dataclass
+class Setup:
+    shipments: list[Shipment]
+    models: dict[str, ModelSettings]
+    max_turns: int
+    seed: int
+    environment: dict[str, str]
+
+
+class Mailbox:
+    def __init__(self) -> None:
+        self.episodes: dict[int, asyncio.Task[None]] = {}
+        self.permits: dict[int, asyncio.Future[str]] = {}
+        self._events: list[Event] = []
+        self._some, self._all_waiting = asyncio.Event(), asyncio.Event()
+
+    def post(self, event: Event) -> None:
+        self._events.append(event)
+        self._some.set()
+        if len(self.permits) >= len(self.episodes):
+            self._all_waiting.set()
+
+    async def permit(self, attempt: int, size: int) -> str:
+        """Waits for the launcher's leave to send a request, and returns where to send it."""
+        self.permits[attempt] = asyncio.get_running_loop().create_future()
+        self.post(Asks(attempt, size))
+        return await self.permits[attempt]
+
+    async def collect(self) -> list[Event]:
+        await self._some.wait()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._all_waiting.wait(), _BATCH_SECONDS)
+        self._some.clear()
+        self._all_waiting.clear()
+        events, self._events = self._events, []
+        return events
+
+
+@dataclass
+class ModelAgent:
+    """Tries for as long as the launcher permits: when to wait and when to give up is decided there."""
+
+    endpoint: "Endpoint"
+    conversation: "Conversation"
+    mailbox: Mailbox
+    attempt: int
+
+    async def reply(self, turns: Sequence[Turn]) -> Turn:
+        while True:
+            body = self.conversation.body(turns)
+            base_url = await self.mailbox.permit(self.attempt, len(body))
+            reply = await self.endpoint.send(self.conversation, body, base_url)
+            if not isinstance(reply, Failure):
+                self.mailbox.post(Answered(self.attempt, reply.usage))
+                return reply
+            self.mailbox.post(Failed(self.attempt, reply))
+
+
+class Worker:
+    async def prepare(self, setup: Setup) -> None:
+        os.environ.update(setup.environment)
+        self._setup, self._mailbox = setup, Mailbox()
+        self._scratch = TemporaryDirectory(prefix="ebench-worker-")
+        self._worlds = {
+            shipment.name: shipment.unpack(Path(self._scratch.name)) for shipment in setup.shipments
+        }
+        self._endpoints: dict[str, Endpoint] = {}
+        # Replicas live as long as the worker, and the collector would walk all their rows again and again.
+        gc.set_threshold(20_000, 20, 100)
+
+    async def connect(self, keys: dict[str, str | None]) -> None:
+        """Keys come in a small call of their own, which Ray neither stores nor logs."""
+        self._keys = keys
+        for name, key in keys.items():
+            from ebench.endpoints.client import Endpoint
+
+            self._endpoints[name] = Endpoint(self._setup.models[name], key)
+
+    async def preflight(self, name: str, base_url: str, longest_tokens: int) -> "Preflight":
+        from ebench.endpoints.preflight import preflight
+
+        return await preflight(self._setup.models[name], self._keys[name], base_url, longest_tokens)
+
+    async def exchange(self, orders: list[Order]) -> list[Event]:
+        await self.deliver(orders)
+        return await self._mailbox.collect()
+
+    async def deliver(self, orders: list[Order]) -> None:
+        mailbox = self._mailbox
+        for order in orders:
+            match order:
+                case Start():
+                    mailbox.episodes[order.attempt] = asyncio.create_task(self._run(order))
+                case Permit() if order.attempt in mailbox.permits:
+                    mailbox.permits.pop(order.attempt).set_result(order.base_url)
+                case Drop() if order.attempt in mailbox.episodes:
+                    mailbox.permits.pop(order.attempt, None)
+                    mailbox.episodes.pop(order.attempt).cancel()
+
+    async def close(self) -> None:
+        running = list(self._mailbox.episodes.values())
+        await self.deliver([Drop(attempt) for attempt in self._mailbox.episodes])
+        await asyncio.gather(*running, return_exceptions=True)
+        self._scratch.cleanup()
+
+    async def _run(self, start: Start) -> None:
+        attempt, mailbox = start.attempt, self._mailbox
+        last: Event
+        try:
+            toolbox = MODES[start.key.mode](*self._worlds[start.key.domain], start.task)
+            verdict = await run_episode(
+                toolbox,
+                self._agent(start, toolbox),
+                max_turns=self._setup.max_turns,
+                recorded=start.turns,
+                on_turn=lambda turn: mailbox.post(Played(attempt, turn)),
+            )
+            last = Graded(attempt, verdict)
+        except Exception:
+            last = Broke(attempt, traceback.format_exc(limit=-6).encode(errors="replace").decode())
+        mailbox.episodes.pop(attempt, None)
+        mailbox.post(last)
+
+    def _agent(self, start: Start, toolbox: Toolbox) -> Agent:
+        model = self._setup.models[start.key.model]
+        seed = f"{self._setup.seed}/{start.key.task_id}/{start.key.trial}"
+        if model.scripted:
+            return ScriptedAgent(model.scripted, toolbox, seed)
+        endpoint = self._endpoints[start.key.model]
+        conversation = endpoint.conversation(
+            briefing_for(toolbox, model.prompt), zlib.crc32(seed.encode()) >> 1
+        )
+        return ModelAgent(endpoint, conversation, self._mailbox, start.attempt)
