@@ -32,8 +32,10 @@ def local_ray() -> Iterator[dict[str, str]]:
         # Even with usage stats off, Ray asks three cloud metadata services where it is, unless ~ has this file.
         (Path(scratch) / "ray_bootstrap_config.yaml").write_text("{}")
         # Ray would make this itself, and announce it.
-        (Path(scratch) / ".ray").mkdir()
-        (Path(scratch) / ".ray" / "auth_token").write_text(secrets.token_hex(32))
+        token = Path(scratch, ".ray", "auth_token")
+        token.parent.mkdir(mode=0o700)
+        token.touch(mode=0o600)
+        token.write_text(secrets.token_hex(32))
         real = {"HOME": str(Path.home())}
         try:
             with _environment(HOME=scratch, TMPDIR=scratch, PYTHONUSERBASE=site.getuserbase()):

@@ -1,0 +1,26 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from support.worlds import LIBRARY
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_provider_keys():
+    """No test may spend a developer's money, or join their cluster."""
+    for name in list(os.environ):
+        if name.endswith(("_API_KEY", "_API_TOKEN")) or name == "RAY_ADDRESS":
+            del os.environ[name]
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """A user's working directory, with the library domain in it."""
+    folder = shutil.copytree(LIBRARY, tmp_path / "project", ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.chdir(folder)
+    return folder
