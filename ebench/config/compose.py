@@ -15,7 +15,11 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from pydantic import ValidationError
 
+from ebench.config.model_files import check_model_files
+from ebench.config.secrets import refuse_keys
 from ebench.config.settings import Settings
+from ebench.config.variants import with_variants
+from ebench.endpoints.keys import without_keys
 from ebench.errors import UserError, field_problems, unknown
 from ebench.folders import BUNDLED, find_all
 
@@ -31,29 +35,45 @@ def options_in(group: str) -> list[str]:
 
 
 def load_settings(arguments: Sequence[str]) -> Settings:
-    given = dict(_split(argument) for argument in arguments)
-    named = frozenset(given)
-    # Model settings wait until the models are known: they need no "+", so a misspelt name would add a model.
-    tweaks = {key: given.pop(key) for key in named if key.startswith("model.")}
+    try:
+        check_model_files()
+        given = dict(_split(argument) for argument in arguments)
+        config = _config_from(dict(given))
+        refuse_keys(config.get("model"), "model")
+        config["model"] = with_variants(config.get("model", {}))
+        return Settings.model_validate(config | {"named": frozenset(given)})
+    except ValidationError as error:
+        problems = field_problems(error).replace("Extra inputs are not permitted", "no such setting")
+        raise UserError(without_keys(f"Invalid settings: {problems}.")) from None
+    except UserError as error:
+        raise UserError(without_keys(str(error))) from None
+
+
+def _config_from(given: dict[str, str]) -> dict[str, Any]:
+    tweaks = {key: given.pop(key) for key in sorted(given) if key.startswith("model.")}
+    for key, value in tweaks.items():
+        # Before Hydra sees it, since its errors quote what they could not read.
+        if value != "null" and not value.startswith(("[", "{", "'", '"')):
+            refuse_keys(value, key)
     if "model" in given:
         given["model"] = f"[{','.join(_chosen('model', given['model']))}]"
     if "sweep" in given:
         _chosen("sweep", given["sweep"])
     config = _composed(given)
-    if config["every_model"] and "model" not in given:
-        models = _composed(given | {"model": f"[{','.join(options_in('model'))}]"})["model"]
-        given["model"] = f"[{','.join(name for name in models if not models[name].get('only_when_named'))}]"
-        config = _composed(given)
+    if config.get("every_model") and "model" not in given:
+        config = _composed(given := given | {"model": f"[{','.join(options_in('model'))}]"})
+        chosen = [name for name, model in config["model"].items() if not model.get("only_when_named")]
+    else:
+        chosen = list(config.get("model", {}))
+    # Model settings need no "+", so a misspelt name would add a model.
     for key in tweaks:
-        if (name := key.split(".")[1]) not in config.get("model", {}):
+        if (name := key.split(".")[1]) not in chosen:
+            if name not in options_in("model"):
+                raise unknown("model", name, options_in("model"))
             raise UserError(f'{key} is set, but "{name}" is not one of the models to run. Add model={name}.')
     if tweaks:
-        config = _composed(given | dict(sorted(tweaks.items())))
-    try:
-        return Settings.model_validate(config | {"named": named})
-    except ValidationError as error:
-        problems = field_problems(error).replace("Extra inputs are not permitted", "no such setting")
-        raise UserError(f"Invalid settings: {problems}.") from None
+        config = _composed(given | tweaks)
+    return config | {"model": {name: config["model"][name] for name in chosen}}
 
 
 def _split(argument: str) -> tuple[str, str]:
@@ -79,14 +99,15 @@ def _chosen(group: str, value: str) -> list[str]:
 
 
 def _composed(given: dict[str, str]) -> dict[str, Any]:
-    prefixes = {"sweep": "+", "model": ""}
-    overrides = [f"{prefixes.get(key, '++')}{key}={_quoted(value)}" for key, value in given.items()]
+    # A sweep's settings are global even where a BOM, or a slip, hides its file's "# @package" line.
+    targets = {"sweep": "+sweep@_global_", "model": "model"}
+    overrides = [f"{targets.get(key, f'++{key}')}={_quoted(key, value)}" for key, value in given.items()]
     Plugins.instance().register(_UserConfigFirst)
     try:
         with initialize_config_dir(str(BUNDLED / "conf"), version_base="1.3"):
             config = compose("config", overrides)
         # The settings are saved with the run, so a variable's value must never get into them.
-        if "${oc.env" in str(OmegaConf.to_container(config)):
+        if "oc.env" in str(OmegaConf.to_container(config)):
             raise UserError(
                 "Settings cannot use ${oc.env:...}. For a key, put its variable's name in api_key_env."
             )
@@ -96,8 +117,11 @@ def _composed(given: dict[str, str]) -> dict[str, Any]:
         raise UserError(f"The settings cannot be read: {' '.join(cause.split())}") from None
 
 
-def _quoted(value: str) -> str:
+def _quoted(key: str, value: str) -> str:
     """Hydra's grammar rejects ordinary text with commas, `=` or accents in it, unless it is quoted."""
-    if re.fullmatch(r"[\w./:+@$-]*|[\[{'\"].*|\$\{.*", value, re.ASCII | re.DOTALL):
+    # Unquoted, the id 1.10 would become 1.1, and a prompt in brackets a list.
+    is_text = re.fullmatch(r"name|out|data|model\.[^.]+\.(id|label|prompt)", key)
+    as_typed = r"null|(['\"]).*\1" if is_text else r"[\w./:+@$-]*|[\[{'\"].*|\$\{.*"
+    if re.fullmatch(as_typed, value, re.ASCII | re.DOTALL):
         return value
     return "'" + re.sub(r"(\\*)('|$)", lambda m: m[1] * 2 + ("\\'" if m[2] else ""), value) + "'"
