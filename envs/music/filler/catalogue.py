@@ -80,6 +80,8 @@ def songs(f: Filling) -> None:
         # Artists go back to their early songs, so that those have several versions.
         reworked = some(f.rng, own[:12], 12)
         length = f.rng.randint(*TRACKS[album["kind"]])
+        if album["kind"] == "live":
+            length = min(length, len(reworked))
         for track in range(1, length + 1):
             chance, standard = f.rng.random(), f.rng.choice(standards) if standards else None
             if album["kind"] == "live":

@@ -15,15 +15,16 @@ class CleanPublicPlaylists(MusicFamily):
         """Nothing explicit should be on the public playlists I own, not even taken-down songs. If one has at
         least {explicit} explicit songs and fewer than {saves} saves, make it private and leave its songs
         alone. From the other public ones, remove the explicit songs, and collect the available ones among
-        those in a new private playlist "{name}".""",
+        those in a new private playlist "{name}", with the description "{description}".""",
         """My pupils have found my profile. For each public playlist I own, count its explicit songs,
         available or not. With {explicit} or more, switch it to private as it is, unless {saves} or more
         people have saved it. Every playlist that stays public loses its explicit songs. What you remove goes,
-        if it's available, into one new private playlist called "{name}".""",
+        if it's available, into one new private playlist called "{name}", with the description
+        "{description}".""",
         """Go over the public playlists I own. Those saved by at least {saves} people, and those with fewer
         than {explicit} explicit songs (taken-down ones count), stay public, with all explicit songs taken
         off. The rest just become private. Keep the removed songs that are still available in a new private
-        playlist, "{name}".""",
+        playlist, "{name}", with the description "{description}".""",
     ]
     near_misses = {
         "ignores_saves": "Makes a much-saved playlist private, and so wipes its saves.",
@@ -35,7 +36,9 @@ class CleanPublicPlaylists(MusicFamily):
         return Params(
             explicit=rng.randint(2, 5),
             saves=rng.randint(3, 5),
-            name=rng.choice(["Not for School", "Adults Only", "Parental Advisory"]),
+            name=rng.choice(["Not for School", "Adults Only", "Strong Language"]),
+            # Stating it makes descriptions graded, so wiping one while hiding a playlist fails.
+            description=rng.choice(["Headphones only", "Keep this one to myself"]),
         )
 
     def derive(self, world: World, p: Params, variant: str | None) -> Targets:
@@ -75,4 +78,4 @@ class CleanPublicPlaylists(MusicFamily):
     def act(self, tools: Tools, p: Params, targets: Targets) -> None:
         write_each(tools, "update_playlist", "playlist_id", targets["hide"], public=False)
         remove_entries(tools, targets["entries"])
-        new_playlist(tools, p.name, targets["songs"])
+        new_playlist(tools, p.name, targets["songs"], description=p.description)
