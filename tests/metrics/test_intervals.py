@@ -54,7 +54,7 @@ def test_intervals_cover_the_truth(families):
     ]
     query = "SELECT model // ?, low, high FROM rates WHERE k = 1 AND metric = 'pass_at'"
     intervals = metrics_over(rows, "task_rates", "rates").execute(query, [REPEATS]).fetchall()
-    for number, (rate, likeness) in enumerate(cases):
+    for number, (rate, _) in enumerate(cases):
         coverage = sum(low <= rate <= high for case, low, high in intervals if case == number) / REPEATS
         assert coverage >= 0.92
         assert coverage <= 0.98 or (families, rate) != (72, 0.5)
