@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveInt
 
-from ebench.endpoints.settings import ModelSettings, Section
+from ebench.endpoints.settings import ModelSettings
+from ebench.section import Section
 
 DEFAULT_CAP_USD = 25.0
 

@@ -28,7 +28,7 @@ class Endpoint:
 
     def __init__(self, model: ModelSettings, api_key: str | None) -> None:
         self._model, self._key = model, api_key
-        self._transport = Transport(api_key)
+        self._transport = Transport(api_key, use_proxies=model.vllm is None)
 
     def conversation(self, briefing: Briefing, seed: int) -> Conversation:
         """`seed` differs between the trials of a task."""

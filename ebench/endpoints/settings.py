@@ -3,8 +3,6 @@
 from typing import Any, Literal, Self
 
 from pydantic import (
-    BaseModel,
-    ConfigDict,
     NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
@@ -13,6 +11,8 @@ from pydantic import (
 )
 
 from ebench.episode.scripted import Script
+from ebench.section import Section
+from ebench.serving.settings import VllmSettings
 
 _REFUSED_PARAMS = {
     "model": "use the model's id setting",
@@ -25,12 +25,6 @@ _REFUSED_PARAMS = {
     ),
     "background": "each reply is awaited",
 }
-
-
-class Section(BaseModel):
-    """Hydra accepts any key, so a misspelt one is caught here."""
-
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
 class TierSettings(Section):
@@ -76,13 +70,27 @@ class ModelSettings(Section):
     prompt: str | None = None
     params: dict[str, Any] = {}
     price: PriceSettings = PriceSettings()
+    vllm: VllmSettings | None = None
     variant_of: str | None = None
     """The model whose `variants` made this one. Variants come in the order of their values."""
     variant: str | None = None
 
     def fingerprint(self) -> dict[str, Any]:
         """The settings that affect what the model says. A run resumes only if they are unchanged."""
-        return self.model_dump(mode="json", include={"scripted", "id", "api", "prompt", "params"})
+        own = self.model_dump(mode="json", include={"scripted", "id", "api", "prompt", "params"})
+        return own | ({"vllm": self.vllm.fingerprint()} if self.vllm else {})
+
+    @model_validator(mode="after")
+    def _is_served_one_way(self) -> Self:
+        if self.vllm:
+            if self.base_url or self.api_key_env or self.scripted:
+                raise ValueError("ebench serves a model with a vllm section, so it takes no base_url or key")
+            if self.price.input is not None:
+                raise ValueError(
+                    "a model with a vllm section is priced by vllm.usd_per_gpu_hour, not by tokens"
+                )
+            self.id = self.id or self.vllm.weights
+        return self
 
     @field_validator("params")
     @classmethod

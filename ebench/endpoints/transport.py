@@ -27,7 +27,7 @@ class _Client(openai.AsyncOpenAI):
 
 
 class Transport:
-    def __init__(self, api_key: str | None) -> None:
+    def __init__(self, api_key: str | None, *, use_proxies: bool = True) -> None:
         self._options: Any = {"headers": {"Authorization": f"Bearer {api_key}" if api_key else openai.omit}}
         self._client = _Client(
             # Each of these, left out, is read from the environment. None of them is sent.
@@ -38,6 +38,7 @@ class Transport:
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             http_client=openai.DefaultAioHttpClient(
                 follow_redirects=False,
+                trust_env=use_proxies,
                 # The sweep limits requests, and None here would mean 100. vLLM closes an idle connection at 5 s.
                 limits=httpx2.Limits(max_connections=2**16, keepalive_expiry=4),
                 # A server on this machine is never reached through HTTP_PROXY.

@@ -45,3 +45,5 @@ class Turn:
     usage: Usage | None = None
     seconds: float = 0
     cost_usd: float | None = None
+    gpu_seconds: float | None = None
+    """Its share of a self-hosted server's busy time."""

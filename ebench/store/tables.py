@@ -38,7 +38,7 @@ SCHEMAS = {
         | {"turn": _COUNT, "speaker": _TEXT, "text": _TEXT, "calls": pa.list_(pa.struct(_CALL))}
         | {"finish": _TEXT, "unparsed": _FLAG, "reply": _TEXT, "served_model": _TEXT}
         | _TOKENS
-        | {"seconds": _AMOUNT, "cost_usd": _AMOUNT, "charged_usd": _AMOUNT}
+        | {"seconds": _AMOUNT, "gpu_seconds": _AMOUNT, "cost_usd": _AMOUNT, "charged_usd": _AMOUNT}
         | _AT
     ),
     "errors": pa.schema(
@@ -51,7 +51,7 @@ SCHEMAS = {
         | {"family": _TEXT, "passed": _FLAG, "state_ok": _FLAG, "trajectory_ok": _FLAG, "stop": _TEXT}
         | dict.fromkeys(["turns", "tool_calls", "code_calls", "inner_calls", "unparsed_turns"], _COUNT)
         | _TOKENS
-        | {"cost_usd": _AMOUNT, "seconds": _AMOUNT, "served_models": pa.list_(_TEXT)}
+        | {"cost_usd": _AMOUNT, "seconds": _AMOUNT, "gpu_seconds": _AMOUNT, "served_models": pa.list_(_TEXT)}
         | dict.fromkeys(["change", "missing", "unexpected", "wrong", "change_hash", "near_miss"], _TEXT)
         | _AT
     ),
@@ -105,6 +105,7 @@ def episode_row(key: EpisodeKey, task: Task, turns: Sequence[Turn], verdict: Ver
         "unparsed_turns": sum(turn.unparsed for turn in replies),
         "cost_usd": _total([turn.cost_usd for turn in replies]),
         "seconds": sum(turn.seconds for turn in turns),
+        "gpu_seconds": _total([turn.gpu_seconds for turn in replies]),
         "served_models": sorted({turn.served_model for turn in replies if turn.served_model}),
     }
 

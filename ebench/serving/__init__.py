@@ -1,0 +1,1 @@
+"""Self-hosted models: vLLM's own server as a process, and the GPU time that it uses. Ray's part is the sweep's."""
