@@ -35,6 +35,8 @@ async def preflight(
     model: ModelSettings, api_key: str | None, base_url: str, longest_tokens: int
 ) -> Preflight:
     """`longest_tokens` estimates the context that the longest planned reference needs."""
+    if not model.preflight:
+        return Preflight()
     endpoint = Endpoint(model.model_copy(update={"timeout": min(model.timeout, _REPLY_SECONDS)}), api_key)
     try:
         attempts, listed = await asyncio.gather(
@@ -45,7 +47,7 @@ async def preflight(
     last = attempts[-1]
     if isinstance(last, Turn):
         result = _judge_reply(last)
-    elif last.kind != "fatal" and any(map(_is_busy, attempts)):
+    elif (last.kind == "timeout" and listed) or (last.kind != "fatal" and any(map(_is_busy, attempts))):
         result = Preflight(warnings=[f"Its tool calls could not be tested. {last.message}"])
     else:
         result = Preflight(f"{base_url}: {last.message} {_advice(last, model, listed)}".strip())
@@ -84,7 +86,8 @@ def _judge_reply(reply: Turn) -> Preflight:
     if reply.unparsed and not reply.calls and reply.finish == "stop":
         result.error = (
             "The server left a tool call in the reply's text, so its tool parser is missing or wrong. "
-            "With vLLM, set --enable-auto-tool-choice and the --tool-call-parser of the model's family."
+            "With vLLM, set --enable-auto-tool-choice and the --tool-call-parser of the model's family. "
+            "If the model itself writes broken calls, set its preflight to false."
         )
     elif reply.finish == "length":
         result.warnings.append("Its test reply was cut off. Raise the reply's token limit in params.")
@@ -122,5 +125,5 @@ def _why_too_small(model: ModelSettings, listed: list[Json], longest_tokens: int
     needs = f"about {longest_tokens:,}" + (f", and params reserve {reply:,} for the reply" if reply else "")
     return (
         f"Its context holds {context:,} tokens, but the longest task needs {needs}. Give the server a longer "
-        "context (vLLM: --max-model-len). To run it all the same, set the model's context to a larger number."
+        "context (vLLM: --max-model-len). To run it all the same, set the model's preflight to false."
     )

@@ -66,6 +66,7 @@ class ModelSettings(Section):
     """Seconds to wait for a reply or, on a stream, for its next event."""
     context: PositiveInt | None = None
     """Tokens that fit. By default, what the server's list of models says."""
+    preflight: bool = True
     concurrency: PositiveInt = 16
     prompt: str | None = None
     params: dict[str, Any] = {}

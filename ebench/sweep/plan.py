@@ -98,8 +98,8 @@ class Plan:
     def _choose_models(self) -> None:
         settings = self.settings
         for name, model in settings.model.items():
-            # `endpoint` stands for whatever server the user described, so results call it by its id.
-            shown = model.id if name == "endpoint" and model.id else name
+            # These two stand for whatever model the user described, so results call them by its id.
+            shown = model.id if name in ("endpoint", "openrouter") and model.id else name
             if reason := why_cannot_run(name, model):
                 self._skip("model", reason)
             elif is_paid(model) and settings.cap_usd is not None and price_of(model) is None:

@@ -2,7 +2,7 @@ import pytest
 
 
 @pytest.fixture(autouse=True)
-def project(tmp_path, monkeypatch):
+def write_conf(tmp_path, monkeypatch):
     """An empty working directory. Call it to write a file of the user's own under conf/."""
     monkeypatch.chdir(tmp_path)
 

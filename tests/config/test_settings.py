@@ -30,8 +30,8 @@ def test_the_paper_sweep_has_eleven_models_that_each_need_only_a_key(monkeypatch
         assert 0 < price_of(model).cached < price_of(model).input < price_of(model).output
 
 
-def test_every_model_leaves_out_those_that_must_be_named(project):
-    project("model/mine.yaml", "mine: {id: m}")
+def test_every_model_leaves_out_those_that_must_be_named(write_conf):
+    write_conf("model/mine.yaml", "mine: {id: m}")
     names = load_settings(["+sweep=all"]).model.keys()
     assert {"mine", "oracle", "gpt-5_5"} <= names
     assert not {"endpoint", "openrouter"} & names
@@ -118,15 +118,15 @@ def test_a_key_typed_by_mistake_is_refused_and_not_shown(setting, monkeypatch):
         ("mine.yaml", "mine: {id: m}".encode("utf-16"), "Save it as UTF-8"),
     ],
 )
-def test_a_bad_model_file_is_named(project, name, content, words):
-    project(f"model/{name}", content)
+def test_a_bad_model_file_is_named(write_conf, name, content, words):
+    write_conf(f"model/{name}", content)
     assert words in (message := refusal("+sweep=all"))
     assert "HUSH" not in message
 
 
-def test_a_users_files_win_and_may_come_from_windows(project):
-    project("model/oracle.yaml", "\ufefforacle:\r\n  id: mine\r\n")
-    project(
+def test_a_users_files_win_and_may_come_from_windows(write_conf):
+    write_conf("model/oracle.yaml", "\ufefforacle:\r\n  id: mine\r\n")
+    write_conf(
         "sweep/mine.yaml",
         "\ufeff# @package _global_\r\ndefaults: [{override /model: [oracle]}]\r\ntrials: 7\r\n",
     )

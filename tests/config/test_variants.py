@@ -16,8 +16,8 @@ def test_one_line_makes_three_efforts():
     assert "reasoning" not in default.params
 
 
-def test_several_settings_multiply_and_long_values_are_numbered_or_named(project):
-    project(
+def test_several_settings_multiply_and_long_values_are_numbered_or_named(write_conf):
+    write_conf(
         "model/mine.yaml",
         "mine:\n  variants:\n    params.temperature: [0, 0.5]\n"
         "    prompt: [Be brief., {name: careful, value: Check twice.}]",
@@ -57,7 +57,7 @@ def test_a_glob_gives_checkpoints_in_numeric_order(tmp_path):
         (str({f"params.p{n}": [0, 1] for n in range(30)}), "the most is 1,000"),
     ],
 )
-def test_bad_variants_are_named(project, variants, words):
-    project("model/mine.yaml", f"mine: {{id: m, variants: {variants}}}")
+def test_bad_variants_are_named(write_conf, variants, words):
+    write_conf("model/mine.yaml", f"mine: {{id: m, variants: {variants}}}")
     with pytest.raises(UserError, match=words):
         load_settings(["model=mine"])

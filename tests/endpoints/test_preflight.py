@@ -75,6 +75,15 @@ def test_markup_is_an_error_and_not_calling_is_a_warning():
     assert "did not" in result.warnings[0]
 
 
+def test_it_can_be_turned_off():
+    assert checked(server := saying("<tool_call>"), preflight=False).error is None
+    assert server.received == 0
+
+
+def test_a_slow_server_that_lists_its_models_is_only_busy():
+    assert checked(ScriptedServer(delay=60, models=[{"id": "m"}]), timeout=0.2, longest=0).error is None
+
+
 def test_missing_usage_is_a_warning():
     result = checked(ScriptedServer(respond=changed(lambda reply: reply.pop("usage"))))
     assert (result.error, result.usage) == (None, None)

@@ -55,7 +55,7 @@ class Quirks:
         failures = self._failures[
             turn := (request.body["model"], request.task and request.task.id, request.turn)
         ]
-        rng = self._rng(request, request.turn, f"error {failures}")
+        rng = self._rng(request, request.turn, f"{request.body['model']} {failures}")
         if failures < 2 and rng.random() < self.error_rate:
             self._failures[turn] += 1
             return PASSING_ERRORS[self._pick(rng, *PASSING_ERRORS)](request, reply)
