@@ -3,7 +3,6 @@ import shutil
 
 import pytest
 from hypothesis import settings
-
 from support.worlds import LIBRARY
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from ebench.commands import check, fill, models, run, tasks
+from ebench.commands import check, fill, models, play, run, tasks
 from ebench.errors import UserError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app.command(context_settings={"ignore_unknown_options": True})(run.run)
 app.command()(models.models)
 app.command()(check.check)
 app.add_typer(tasks.app, name="tasks")
+app.command()(play.play)
 app.command()(fill.fill)
 
 

@@ -18,7 +18,7 @@ def default(context: typer.Context) -> None:
 
 @app.command("list")
 def list_tasks(domains: Domains = None, suite: str | None = None, data: Data = None) -> None:
-    """One line per task: its id, changed rows, reference calls and capabilities."""
+    """One line per task: its id, handle, changed rows, reference calls and capabilities."""
     from ebench.tasks.task import read_tasks, suites_of, task_file
     from ebench.world.domain import domain_folders, load_domain
 
@@ -26,7 +26,9 @@ def list_tasks(domains: Domains = None, suite: str | None = None, data: Data = N
         for one_suite in [suite] if suite else suites_of(name, data):
             for task in read_tasks(task_file(name, one_suite, data)):
                 size = f"{len(task.expected):>4} rows {sum(map(len, task.reference)):>4} calls"
-                print(f"{task.id:<48} {task.suite:<10}{size}  {' '.join(task.capabilities)}")
+                print(
+                    f"{task.id:<48} {task.handle():<18}{task.suite:<10}{size}  {' '.join(task.capabilities)}"
+                )
 
 
 @app.command()

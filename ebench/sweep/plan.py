@@ -16,8 +16,7 @@ from ebench.errors import UserError, unknown
 from ebench.store.manifest import Cell, DomainRecord, Manifest, ModelRecord
 from ebench.store.tables import EpisodeKey
 from ebench.sweep.sampling import spread_over_families
-from ebench.tasks.check import check_reference
-from ebench.tasks.family import Unfit
+from ebench.tasks.check import check_runnable
 from ebench.tasks.task import Task, read_tasks, suites_of, task_file
 from ebench.world.domain import Domain, domain_folders, load_domain
 from ebench.world.frozen import load_world, world_folder
@@ -160,10 +159,9 @@ class Plan:
         if not tasks:
             raise UserError(f"{path} holds no tasks.")
         for task in tasks:
-            try:
-                if (task.domain, task.suite) != (ground.domain.name, suite):
-                    raise Unfit(f"it belongs in tasks/{task.domain}/{task.suite}.jsonl")
-                check_reference(ground.domain, ground.replica, task, writes_only=True)
-            except Unfit as problem:
-                raise UserError(f"Task {task.id} in {path} cannot run: {problem}.") from None
+            if (task.domain, task.suite) != (ground.domain.name, suite):
+                raise UserError(
+                    f"Task {task.id} in {path} belongs in tasks/{task.domain}/{task.suite}.jsonl."
+                )
+            check_runnable(ground.domain, ground.replica, task)
         return {task.id: task for task in tasks}

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from ebench.errors import UserError
 from ebench.grading import same_change
 from ebench.tasks.family import Family, Unfit
 from ebench.tasks.proof import Proof, broken_by_writes, leak_in, replayed
@@ -37,6 +38,14 @@ def task_problems(
                 raise Unfit(f"after the reference, {problems[0]}")
         except Unfit as problem:
             yield f"{task.id}: {problem}"
+
+
+def check_runnable(domain: Domain, replica: Replica, task: Task) -> None:
+    """The quick check before an episode: the task was made for this world, and its reference passes."""
+    try:
+        check_reference(domain, replica, task, writes_only=True)
+    except Unfit as problem:
+        raise UserError(f"Task {task.id} cannot run: {problem}.") from None
 
 
 def check_reference(domain: Domain, replica: Replica, task: Task, *, writes_only: bool = False) -> World:

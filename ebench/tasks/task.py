@@ -56,6 +56,10 @@ class Task(BaseModel):
         graded = self.model_dump_json(include={"world", "user", "now", "request", "expected", "open_fields"})
         return hashlib.sha256(graded.encode()).hexdigest()[:16]
 
+    def handle(self) -> str:
+        """A name that, unlike the id, tells a solver nothing of the task's family."""
+        return f"{self.domain}-{self.content_hash()[:8]}"
+
 
 def suites_of(domain: str, data: Path | None = None) -> list[str]:
     return sorted({path.stem for path in find_all(f"tasks/{domain}/*.jsonl", data)})
@@ -101,7 +105,7 @@ def find_task(task_id: str, data: Path | None = None) -> Task:
     # Built ids start with their domain, so the first file read is usually the right one.
     for domain, suite in sorted(sets, key=lambda names: (not task_id.startswith(names[0]), names)):
         for task in read_tasks(task_file(domain, suite, data)):
-            if task.id == task_id:
+            if task_id in (task.id, task.handle()):
                 return task
             ids.append(task.id)
     raise unknown("task", task_id, ids)

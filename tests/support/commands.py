@@ -10,10 +10,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import duckdb
+from support.worlds import LIBRARY
 
 from ebench.commands import main
 from ebench.tasks.task import read_tasks
-from support.worlds import LIBRARY
 
 LAUNCH = [sys.executable, str(Path(__file__).parents[2] / "launch.py")]
 LIBRARY_TASKS = read_tasks(LIBRARY / "tasks" / "library" / "core.jsonl")

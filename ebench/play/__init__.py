@@ -1,0 +1,1 @@
+"""Trying a task by hand, one shell command at a time."""
