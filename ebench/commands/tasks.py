@@ -79,7 +79,9 @@ def build(
     root = destination(data, seed)
     source = root if root.is_dir() else None
     for domain in [load_domain(name, source) for name in domains or domain_folders(source)]:
-        replica = load_world(domain, world_folder(domain, source))
+        world = world_folder(domain, source)
+        print(f"{domain.name}: drawing from the world in {world}")
+        replica = load_world(domain, world)
         families = families_of(domain.name, source)
         tasks = []
         for name in family or families:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
-from ebench.world.change import Change
-from ebench.world.schema import Schema
+from ebench.world.change import Change, RowChange
+from ebench.world.schema import Schema, Table, Text
 
 
 class NewId(NamedTuple):
@@ -45,7 +45,11 @@ def facts_of(schema: Schema, change: Change, open_fields: Collection[str]) -> li
         fields: list[tuple[str, Any]] = []
         for name, value in sorted(values.items()):
             identity = (table.id_owners.get(name, ""), value)
-            if open_fields and f"{table.name}.{name}" in open_fields:
+            if (
+                open_fields
+                and f"{table.name}.{name}" in open_fields
+                and not _overwrites_prose(table, row, name)
+            ):
                 continue
             if identity in referred_to:
                 fields.append((name, NewId(*identity)))
@@ -53,3 +57,9 @@ def facts_of(schema: Schema, change: Change, open_fields: Collection[str]) -> li
                 fields.append((name, int(value) if type(value) is float and value.is_integer() else value))
         facts.append(Fact(table.name, row["op"], tuple(fields)))
     return facts
+
+
+def _overwrites_prose(table: Table, row: RowChange, name: str) -> bool:
+    """The agent may add a note that nobody asked for, but not destroy one that was there."""
+    column = table.columns.get(name)
+    return isinstance(column, Text) and column.free and bool(row.get("before", {}).get(name))

@@ -83,7 +83,7 @@ def test_values_compare_by_type(one, other, same):
 def write(user, lists, rng, *, decoys=0):
     """Makes the lists, adding their books in a random order."""
     me = Account("library", user)
-    run = lambda name, **arguments: me.domain.tools[name].run(me.world, arguments)  # noqa: E731
+    run = lambda tool, **arguments: me.domain.tools[tool].run(me.world, arguments)  # noqa: E731
     for _ in range(decoys):
         run("delete_list", list_id=run("create_list", name="scratch")["list_id"])
     lists = rng.sample(lists, len(lists))
@@ -124,3 +124,10 @@ def test_an_open_field_takes_any_value_but_an_extra_write_to_it_still_fails():
     assert not same_change(LIBRARY, task.expected, noted)
     overwrite = {"table": "lists", "op": "update", "key": {"list_id": "L000001"}, "after": {"note": "Hi"}}
     assert mismatch(LIBRARY, task.expected, [*noted, overwrite], task.open_fields).unexpected == [overwrite]
+
+
+@pytest.mark.parametrize(("old_note", "passes"), [(None, True), ("Gift ideas", False)])
+def test_free_text_may_be_added_but_not_overwritten(old_note, passes):
+    rename = {"table": "lists", "op": "update", "key": {"list_id": "L000001"}, "after": {"name": "New"}}
+    noted = rename | {"before": {"note": old_note}, "after": {"name": "New", "note": "Renamed"}}
+    assert same_change(LIBRARY, [rename], [noted], ["lists.note"]) == passes

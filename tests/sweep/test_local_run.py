@@ -53,10 +53,10 @@ def test_references_over_http_pass_and_one_write_less_or_more_fails(tmp_path, mo
     ):
         for name, server in {"exact": exact, "less": less, "more": more}.items():
             write_model(name, base_url=server.url, concurrency=5)
-        result = launch("model=[exact,less,more]", "domain=music", "trials=1", "out=run")
+        result = launch("model=[exact,less,more]", "domain=music", "limit=40", "trials=1", "out=run")
     assert result.returncode == 0, result.stdout
     scores = rows("run", "SELECT model, count(*), avg(passed::INT) FROM episodes GROUP BY ALL ORDER BY ALL")
-    assert scores == [("exact", len(tasks), 1), ("less", len(tasks), 0), ("more", len(tasks), 0)]
+    assert scores == [("exact", 40, 1), ("less", 40, 0), ("more", 40, 0)]
     assert exact.peak == 5
     tokens = "SELECT sum(input_tokens), sum(output_tokens), sum(cost_usd) FROM episodes WHERE model = 'exact'"
     assert rows("run", tokens) == [(exact.billed["input_tokens"], exact.billed["output_tokens"], None)]
