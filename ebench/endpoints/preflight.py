@@ -50,7 +50,7 @@ async def preflight(
     elif (last.kind == "timeout" and listed) or (last.kind != "fatal" and any(map(_is_busy, attempts))):
         result = Preflight(warnings=[f"Its tool calls could not be tested. {last.message}"])
     else:
-        result = Preflight(f"{base_url}: {last.message} {_advice(last, model, listed)}".strip())
+        result = Preflight(f"{base_url}: {last.message.rstrip('.')}. {_advice(last, model, listed)}".strip())
     result.error = result.error or _why_too_small(model, listed, longest_tokens)
     if billed := [attempt.usage for attempt in attempts if attempt.usage]:
         result.usage = Usage(*(sum(getattr(usage, name) for usage in billed) for name in Usage.__slots__))

@@ -4,7 +4,7 @@ import orjson
 import pytest
 from support.commands import LIBRARY_TASKS, launch, rows, write_model
 from support.quirks import PASSING_ERRORS
-from support.server import ScriptedServer
+from support.server import ScriptedServer, error
 
 KEY = "plain.test.key.0123456789"
 MODELS = {
@@ -43,3 +43,24 @@ def test_references_score_full_marks_at_the_exact_cost_whatever_the_server_does(
     reported = sum(group["cost_usd_per_task"] for group in groups if group["domain"] == "all")
     assert reported * episodes == pytest.approx(cost)
     assert not any(KEY.encode() in path.read_bytes() for path in (project / "run").rglob("*.*"))
+
+
+def test_a_resumed_episode_sends_the_same_bytes(project):
+    def out_of_credit(request):
+        return error(402, "No credit.") if request.turn == 2 else None
+
+    with ScriptedServer(LIBRARY_TASKS, quirky=3, respond=out_of_credit) as server:
+        server.quirks.error_rate = 0
+        for name, settings in MODELS.items():
+            write_model(name, base_url=server.url, params={"seed": 1}, **settings)
+        command = [f"model=[{','.join(MODELS)}]", "domain=library", "trials=1", "out=run"]
+        first = launch(*command)
+        refused = {request.raw for request in server.requests if request.turn == 2}
+        server.requests, server.respond = [], None
+        second = launch(*command)
+    assert first.returncode != 0
+    assert "Add credit" in first.stdout
+    assert second.returncode == 0, second.stdout
+    assert len(refused) >= len(MODELS)
+    assert refused <= {request.raw for request in server.requests}
+    assert rows("run", "SELECT count_if(passed) FROM episodes") == [(len(MODELS) * len(LIBRARY_TASKS),)]
