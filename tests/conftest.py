@@ -15,6 +15,8 @@ def no_provider_keys():
     for name in list(os.environ):
         if name.endswith(("_API_KEY", "_API_TOKEN")) or name == "RAY_ADDRESS":
             del os.environ[name]
+    # Nor load a real model on their GPUs.
+    os.environ["RAY_OVERRIDE_RESOURCES"] = '{"GPU": 0}'
 
 
 @pytest.fixture

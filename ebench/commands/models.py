@@ -27,6 +27,8 @@ def models() -> None:
 def _price(model: "ModelSettings") -> str:
     from ebench.endpoints.pricing import price_of
 
+    if model.vllm and model.vllm.usd_per_gpu_hour is not None:
+        return f"{model.vllm.usd_per_gpu_hour:g} per GPU-hour"
     if (price := price_of(model)) is None:
         return "free (scripted)" if model.scripted else "unknown"
     return f"{price.input:g} / {price.cached:g} / {price.output:g}{' +' if price.tiers else ''}"

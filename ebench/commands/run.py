@@ -21,6 +21,7 @@ def run(
     """Run a sweep, or resume it. docs/settings.md lists the settings."""
     from ebench.config.compose import load_settings
     from ebench.report import conclude
+    from ebench.serving.record import Serving
     from ebench.store.folder import RunFolder
     from ebench.store.writer import RunWriter
     from ebench.sweep.backlog import Backlog
@@ -44,6 +45,8 @@ def run(
         try:
             if folder.exists():
                 conclude(folder)
+                for line in Serving.of(folder.path).lines():
+                    print(line)
         finally:
             sys.stdout.flush()
             for problem in problems:

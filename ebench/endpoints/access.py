@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from ebench.endpoints.pricing import price_of
 from ebench.endpoints.settings import ModelSettings
+from ebench.serving.machine import why_cannot_serve
 
 
 def api_key(model: ModelSettings) -> str | None:
@@ -15,9 +16,11 @@ def api_key(model: ModelSettings) -> str | None:
     return os.environ.get(model.api_key_env, "").strip() or None
 
 
-def why_cannot_run(name: str, model: ModelSettings) -> str | None:
+def why_cannot_run(name: str, model: ModelSettings, *, on_cluster: bool = False) -> str | None:
     if model.scripted:
         return None
+    if model.vllm:
+        return why_cannot_serve(name, model.vllm, on_cluster=on_cluster)
     if not model.base_url:
         return (
             f'Model "{name}" has no address. Add model.{name}.base_url=http://127.0.0.1:8000/v1, or the like.'

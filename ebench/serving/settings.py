@@ -62,6 +62,9 @@ class VllmSettings(Section):
         """A server with no GPU is timed and priced as one."""
         return max(self.gpus, 1)
 
+    def cost_of(self, gpu_seconds: float) -> float | None:
+        return None if self.usd_per_gpu_hour is None else gpu_seconds / 3600 * self.usd_per_gpu_hour
+
     def template_text(self) -> str | None:
         return self.chat_template.expanduser().read_text("utf-8-sig") if self.chat_template else None
 

@@ -27,6 +27,8 @@ class Backlog:
     def __init__(self, plan: Plan, folder: RunFolder) -> None:
         self.manifest, self.tasks = plan.manifest(), plan.tasks()
         """The run's, once this launch is part of it."""
+        self.earlier: set[str] = set()
+        """The models that earlier launches planned."""
         self.spent_usd = 0.0
         self.turns: dict[EpisodeKey, list[Turn]] = {}
         """Of the episodes that were begun and not graded."""
@@ -48,6 +50,7 @@ class Backlog:
 
     def _resume(self, folder: RunFolder) -> dict[EpisodeKey, bool]:
         earlier = folder.manifest()
+        self.earlier = set(earlier.models)
         with folder.connect() as database:
             spoken = {name for (name,) in database.sql("SELECT DISTINCT model FROM turns").fetchall()}
             self._extend(folder, earlier, unstarted=frozenset(earlier.models.keys() - spoken))

@@ -4,8 +4,10 @@ from collections import Counter, deque
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from ebench.endpoints.failure import Failure
 from ebench.endpoints.settings import ModelSettings
-from ebench.episode.turn import Turn
+from ebench.episode.turn import Turn, Usage
+from ebench.serving.meter import Meter
 from ebench.store.tables import EpisodeKey
 from ebench.sweep.backlog import Share
 from ebench.sweep.budget import Account
@@ -37,13 +39,16 @@ class Episode:
     request: Request | None = None
     """The one in flight."""
     cost_usd: float | None = None
+    gpu_seconds: float | None = None
     charged_usd: float = 0
-    """These two are for a reply that has been bought and not yet recorded."""
+    """These three are for a reply that has been bought and not yet recorded."""
     failures: int = 0
     strikes: int = 0
     """Both since its last turn. A strike is a failure that may be the episode's own."""
     failed_at: float = 0
     not_before: float = 0
+    unexplained: Failure | None = None
+    """A self-hosted server's failure, until it is known whether the server died."""
 
 
 class Lane:
@@ -63,6 +68,10 @@ class Lane:
         self.live: set[Episode] = set()
         self.asking: deque[tuple[Episode, int]] = deque()
         self.addresses: list[str] = []
+        self.waiting = "waiting for its endpoint"
+        """What to show while it has no address."""
+        self.meters: dict[str, Meter] = {}
+        """By address, for a self-hosted model."""
         self.stopped: str | None = None
         self.planned = share.graded + len(share.pending)
         self.graded, self.passed = share.graded, share.passed
@@ -93,6 +102,16 @@ class Lane:
             episode.address = min(self.addresses, key=self._pinned.__getitem__)
             self._pinned[episode.address] += 1
         return episode.address
+
+    def start_meter(self, episode: Episode) -> None:
+        if meter := self.meters.get(episode.address or ""):
+            meter.begin(episode)
+
+    def stop_meter(self, episode: Episode, usage: Usage | None) -> None:
+        """GPU time is a turn's cost, but is never charged to the budget."""
+        if self.model.vllm and (meter := self.meters.get(episode.address or "")):
+            episode.gpu_seconds = meter.end(episode, usage)
+            episode.cost_usd = self.model.vllm.cost_of(episode.gpu_seconds)
 
     def enter(self, episode: Episode) -> None:
         self.live.add(episode)

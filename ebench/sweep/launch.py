@@ -57,7 +57,9 @@ class Launch:
             self._scheduler.stop(lane, reason)
 
     async def _run(self, environment: dict[str, str]) -> None:
-        from ebench.sweep.pool import Pool  # Only now may Ray be imported.
+        # Only now may Ray be imported.
+        from ebench.sweep.hosting import Hosting
+        from ebench.sweep.pool import Pool
 
         plan, scheduler = self._plan, self._scheduler
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -65,6 +67,15 @@ class Launch:
         shipments = [Shipment.of(ground.domain, ground.world_folder) for ground in plan.grounds.values()]
         setup = Setup(shipments, plan.models, plan.settings.max_turns, plan.settings.seed, environment)
         keys = {name: api_key(model) for name, model in plan.models.items() if not model.scripted}
+        self._hosting = Hosting(
+            scheduler,
+            self._writer.folder,
+            environment,
+            plan.settings.patience_s,
+            self._preflight,
+            self._display.say,
+        )
+        keys |= {name: self._hosting.key for name, model in plan.models.items() if model.vllm}
         self._pool = Pool(scheduler, setup, keys, plan.settings.actors or self._workers_wanted())
         ended = asyncio.Event()
         saving = asyncio.create_task(self._keep_saving(ended))
@@ -83,27 +94,51 @@ class Launch:
                 task.cancel()
             scheduler.abandon()
             ended.set()
-            await asyncio.gather(saving, self._pool.close())
+            await asyncio.gather(saving, self._pool.close(), self._hosting.close())
 
     async def _open(self, lane: Lane) -> None:
         """A model's episodes start once its endpoint has passed the preflight."""
         if lane.model.scripted:
             return self._save_plan()
+        if lane.model.vllm:
+            reason = await self._hosting.why_unfit(lane)
+            return self._turn_away(lane, reason) if reason else await self._hosting.serve(lane)
         assert lane.model.base_url is not None
         if lane.account and self._scheduler.budget.is_spent(lane.account.request_usd(0)):
             return self._scheduler.stop(lane, self._scheduler.budget.spent_message())
+        if error := await self._preflight(lane, lane.model.base_url):
+            return self._scheduler.stop(lane, error)
+        return lane.serve_at([lane.model.base_url])
+
+    async def _preflight(self, lane: Lane, base_url: str) -> str | None:
+        """Returns why the model cannot run there."""
         longest = self._quote.estimator.longest_tokens
-        tried = await self._pool.ask_any("preflight", lane.name, lane.model.base_url, longest)
+        tried = await self._pool.ask_any("preflight", lane.name, base_url, longest)
         for warning in tried.warnings:
             self._display.say(f"Warning: {lane.name}: {warning}")
         if tried.error:
-            return self._scheduler.stop(lane, tried.error)
+            return tried.error
         if lane.account and tried.usage:
             cost = lane.account.price.cost(tried.usage)
             self._scheduler.budget.settle(0, cost)
             self._backlog.manifest.preflight_usd += cost
         self._save_plan()
-        return lane.serve_at([lane.model.base_url])
+        return None
+
+    def _turn_away(self, lane: Lane, reason: str) -> None:
+        """Only its nodes can tell that a cluster cannot serve a model. One that nobody asked for is skipped."""
+        self._scheduler.stop(lane, reason)
+        manifest = self._backlog.manifest
+        if (
+            "model" in self._plan.settings.named
+            or lane.name in self._backlog.earlier
+            or len(manifest.models) == 1
+        ):
+            return self._display.say(f"{lane.name} cannot run: {reason}")
+        self._display.say(f'Skipped: Model "{lane.name}" cannot run here: {reason}')
+        del manifest.models[lane.name]
+        manifest.plan, lane.planned = [cell for cell in manifest.plan if cell.model != lane.name], 0
+        return self._save_plan() if self._plan_saved else None
 
     def _save_plan(self) -> None:
         """Not before a model is ready, so that a launch with a mistyped endpoint leaves the run as it was."""

@@ -71,7 +71,7 @@ def _status(lane: Lane, now: float) -> str:
     elif lane.remaining and not lane.model.scripted:
         throttle = lane.throttle
         if not lane.addresses:
-            parts.append("waiting for its endpoint")
+            parts.append(lane.waiting)
         elif throttle.paused_until > now:
             parts.append(f"endpoint failing, next try in {throttle.paused_until - now:.0f} s")
         else:

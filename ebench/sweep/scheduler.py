@@ -1,5 +1,6 @@
 """Decides which episodes start and which requests go out, and records what comes back."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from itertools import count
@@ -49,6 +50,16 @@ class Scheduler:
             self.links.remove(link)
         for episode in list(link.episodes):
             self._interrupt(episode, "worker_lost", cause)
+
+    def blame(self, episode: Episode) -> None:
+        """Its self-hosted server is well, so its failed request counts as at any endpoint."""
+        failure, episode.unexplained = episode.unexplained, None
+        if failure and episode.link:
+            self._failed(episode, failure)
+
+    def recall(self, episode: Episode, cause: str) -> None:
+        """Its self-hosted server is gone. It goes on from its last turn, with no strike."""
+        self._interrupt(episode, "server_lost", cause, recalled=True)
 
     def stop(self, lane: Lane, reason: str) -> None:
         """Nothing more is sent. Replies in flight are still recorded, since they will be billed."""
@@ -106,6 +117,7 @@ class Scheduler:
             episode.request = Request(size, likely, now)
             lane.throttle.in_flight += 1
             episode.link.send(Permit(episode.attempt, lane.address_for(episode)))
+            lane.start_meter(episode)
         lane.asking.extend(backing_off)
 
     def _apply(self, episode: Episode, event: Event) -> None:
@@ -120,10 +132,13 @@ class Scheduler:
                 lane.throttle.answered(time.monotonic())
                 if lane.account:
                     lane.account.replies += 1
+            case Failed(failure=failure) if lane.model.vllm:
+                self._settle(episode, failure.usage, billed=False)
+                episode.unexplained, episode.not_before = failure, math.inf
             case Failed(failure=failure):
                 self._failed(episode, failure)
             case Played(turn=turn):
-                turn.cost_usd = episode.cost_usd
+                turn.cost_usd, turn.gpu_seconds = episode.cost_usd, episode.gpu_seconds
                 self._writer.add(
                     "turns", turn_row(episode.key, len(episode.turns), turn, episode.charged_usd)
                 )
@@ -146,6 +161,7 @@ class Scheduler:
         if request is None:
             return
         episode.lane.throttle.in_flight -= 1
+        episode.lane.stop_meter(episode, usage)
         if account := episode.lane.account:
             episode.cost_usd = account.price.cost(usage) if usage else None
             episode.charged_usd = (
@@ -178,10 +194,10 @@ class Scheduler:
                 lane, f"its endpoint gives no answer within {patience:g} s. The last error: {failure.message}"
             )
 
-    def _interrupt(self, episode: Episode, kind: str, cause: str) -> None:
+    def _interrupt(self, episode: Episode, kind: str, cause: str, *, recalled: bool = False) -> None:
         self._settle(episode, None, billed=True)
-        self._release(episode, drop=False)
-        if not self._count_failure(episode, kind, cause, strike=True):
+        self._release(episode, drop=recalled)
+        if not self._count_failure(episode, kind, cause, strike=not recalled):
             # A new object, so that what the old one asked for is not granted to it.
             again = Episode(episode.key, episode.lane, episode.turns, failures=episode.failures)
             again.strikes, again.not_before = episode.strikes, episode.not_before

@@ -1,0 +1,95 @@
+"""Stands in for `vllm serve`: the scripted server behind the same command line, with an engine process as a child.
+
+The weights are a folder whose `config.json` says how to behave:
+    delay        seconds before each reply
+    load         seconds before it listens
+    fail         an error to end with while loading
+    die_after    how many replies it gives before its engine dies
+    broken_task  the request of a task that always gets a 500
+    hold         a file: while it exists, no episode gets its second reply
+What it does is appended to the file in PRETEND_EVENTS.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from aiohttp import web
+
+from support.commands import LIBRARY_TASKS
+from support.replies import error
+from support.server import ScriptedServer
+
+
+def note(event, **details):
+    line = {
+        "event": event,
+        "at": time.time(),
+        "pid": os.getpid(),
+        "model": flags.served_model_name,
+        **details,
+    }
+    with Path(os.environ["PRETEND_EVENTS"]).open("a") as file:
+        file.write(json.dumps(line) + "\n")
+
+
+class PretendServer(ScriptedServer):
+    async def _handle(self, http):
+        if http.path == "/health":
+            return web.Response(status=200 if engine.poll() is None else 503)
+        return await super()._handle(http)
+
+
+async def respond(request):
+    if request.task is None:
+        return None
+    note("request", episode=request.body.get("seed"), turn=request.turn)
+    while request.turn and "hold" in config and Path(config["hold"]).exists():
+        await asyncio.sleep(0.05)
+    if request.number > config.get("die_after", sys.maxsize):
+        engine.kill()
+        engine.wait()
+        print("ERROR EngineDeadError: the pretend engine died", flush=True)
+    if engine.poll() is not None or request.task.request == config.get("broken_task"):
+        return error(500, "The server had an error while processing your request.")
+    return None
+
+
+def stop(*_):
+    engine.kill()
+    note("stop")
+    os._exit(0)
+
+
+parser = argparse.ArgumentParser()
+for name in ("command", "weights", "--host", "--port", "--served-model-name", "--chat-template"):
+    parser.add_argument(name)
+flags, _ = parser.parse_known_args()
+config = json.loads(Path(flags.weights, "config.json").read_text()) if Path(flags.weights).is_dir() else {}
+# Like vLLM's own, it outlives a parent that is killed, and here it ignores SIGTERM too.
+engine = subprocess.Popen(["sh", "-c", "trap '' TERM; exec sleep 600"])
+signal.signal(signal.SIGTERM, stop)
+template = flags.chat_template and Path(flags.chat_template).read_text()
+note("start", engine=engine.pid, argv=sys.argv[1:], env=dict(os.environ), template=template)
+print(f"\x1b[32mINFO\x1b[0m Loading weights with the key {os.environ['VLLM_API_KEY']}", flush=True)
+time.sleep(config.get("load", 0))
+if "fail" in config:
+    print(f"ERROR {config['fail']}", *["  a frame of the traceback"] * 60, "See root cause above.", sep="\n")
+    note("stop")
+    sys.exit(1)
+with PretendServer(
+    LIBRARY_TASKS,
+    port=int(flags.port),
+    key=os.environ["VLLM_API_KEY"],
+    delay=config.get("delay", 0),
+    respond=respond,
+    keep=False,
+):
+    while True:
+        time.sleep(1)
