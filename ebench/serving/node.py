@@ -34,14 +34,15 @@ class GpuHolder:
         """Its node's id, and its type of GPU."""
         context = ray.get_runtime_context()
         gpu_type = context.get_node_labels().get("ray.io/accelerator-type") or "an unknown GPU"
-        return context.get_node_id(), gpu_type if ray.get_gpu_ids() else "CPU"
+        return context.get_node_id(), str(gpu_type) if ray.get_gpu_ids() else "CPU"
 
     def inspect(self, vllm: VllmSettings) -> tuple[str | None, str | None]:
         return inspect({"": vllm}, {})[""]
 
     def start(self, recipe: Recipe, key: str) -> str:
         """Returns its URL. A local Ray's address is loopback."""
-        self._server = Server(recipe, ray.util.get_node_ip_address(), key)
+        host = ray.util.get_node_ip_address()  # type: ignore[no-untyped-call]
+        self._server = Server(recipe, host, key)
         return self._server.url
 
     def health(self) -> Health:

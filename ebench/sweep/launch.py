@@ -117,7 +117,7 @@ class Launch:
         for warning in tried.warnings:
             self._display.say(f"Warning: {lane.name}: {warning}")
         if tried.error:
-            return tried.error
+            return str(tried.error)
         if lane.account and tried.usage:
             cost = lane.account.price.cost(tried.usage)
             self._scheduler.budget.settle(0, cost)

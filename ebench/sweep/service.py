@@ -231,7 +231,8 @@ class _Replica:
     async def _next_health(self, meter: Meter) -> Health:
         await self._while_needed(asyncio.sleep(_HEALTH_SECONDS))
         meter.advance()
-        return await self._while_needed(self._actor.health.remote())
+        health: Health = await self._while_needed(self._actor.health.remote())
+        return health
 
     def _leave_lane(self) -> None:
         lane = self._lane

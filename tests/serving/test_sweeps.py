@@ -10,7 +10,6 @@ from pathlib import Path
 
 import psutil
 import pytest
-
 from support.commands import LIBRARY_TASKS, finish, launch, rows, start, wait_until
 
 TASKS = len(LIBRARY_TASKS)

@@ -21,10 +21,10 @@ import time
 from pathlib import Path
 
 from aiohttp import web
-
-from support.commands import LIBRARY_TASKS
 from support.replies import error
 from support.server import ScriptedServer
+
+from ebench.tasks.task import read_tasks
 
 
 def note(event, **details):
@@ -84,7 +84,7 @@ if "fail" in config:
     note("stop")
     sys.exit(1)
 with PretendServer(
-    LIBRARY_TASKS,
+    read_tasks(Path(__file__).parents[1] / "data/library/tasks/library/core.jsonl"),
     port=int(flags.port),
     key=os.environ["VLLM_API_KEY"],
     delay=config.get("delay", 0),
