@@ -45,7 +45,7 @@ def show(
 
     task = find_task(task_id, data)
     if as_json:
-        print(task.model_dump_json(indent=2))
+        print(task.as_json())
         return
     print(
         f"{task.id} ({task.suite}), for {task.user} at {task.now}, on world {task.world}\n\n{task.request}\n"
@@ -66,6 +66,7 @@ def build(
     family: Annotated[
         list[str] | None, typer.Option(help="Try only this family: print its tasks and drops, write nothing.")
     ] = None,
+    suite: Annotated[str | None, typer.Option(help="Build only this suite.")] = None,
     data: Data = None,
     force: Force = False,
 ) -> None:
@@ -84,14 +85,15 @@ def build(
         replica = load_world(domain, world)
         families = families_of(domain.name, source)
         tasks = []
-        for name in family or families:
+        for name in family or [name for name in families if suite in (None, families[name].suite)]:
             if name not in families:
                 raise unknown(f"{domain.name} family", name, families)
             built = build_family(domain, replica, families[name], seed or 0, per_family)
             tasks += built.tasks
-            if family or len(built.tasks) < per_family:
+            draws = sum(not task.clean for task in built.tasks)
+            if family or draws < per_family:
                 drops = "; ".join(f"{count} x {reason}" for reason, count in built.dropped.most_common(5))
-                print(f"{name}: {len(built.tasks)} of {per_family} tasks. Dropped: {drops or 'none'}")
+                print(f"{name}: {draws} of {per_family} tasks. Dropped: {drops or 'none'}")
         if family:
             for task in tasks:
                 print(
@@ -100,9 +102,9 @@ def build(
             continue
         if not tasks:
             raise UserError(f"No family in tasks/{domain.name}/families gave a task.")
-        for suite in sorted({task.suite for task in tasks}):
-            path = root / "tasks" / domain.name / f"{suite}.jsonl"
-            chosen = [task for task in tasks if task.suite == suite]
+        for built_suite in sorted({task.suite for task in tasks}):
+            path = root / "tasks" / domain.name / f"{built_suite}.jsonl"
+            chosen = [task for task in tasks if task.suite == built_suite]
             write_tasks(path, chosen, replace=force)
             print(f"{domain.name}: {len(chosen)} tasks on world {replica.hash}, in {path}")
     if not family:

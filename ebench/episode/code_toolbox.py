@@ -12,7 +12,7 @@ from ebench.errors import MalformedCall
 from ebench.sandbox.limits import Limits
 from ebench.sandbox.sandbox import Function, Refused, Sandbox
 from ebench.sandbox.zygote import shared_zygote
-from ebench.tasks.task import Task
+from ebench.tasks.task import Reference, ReferenceCall, Task
 from ebench.world.domain import Domain
 from ebench.world.replica import Replica
 
@@ -55,6 +55,9 @@ class CodeToolbox(Toolbox):
             "parameters": parameters,
         }
         return [*super().specs(), exec_code]
+
+    def script(self, reference: Reference) -> Reference:
+        return [[_as_one_cell(turn)] for turn in reference]
 
     async def run(self, call: Call) -> None:
         if call.name != EXEC_CODE:
@@ -133,6 +136,17 @@ class CodeToolbox(Toolbox):
             and bool(outcome.error) == ("error" in before)
             and _without_addresses(outcome.output) == _without_addresses(before["output"])
         )
+
+
+def _as_one_cell(calls: list[ReferenceCall]) -> ReferenceCall:
+    """A refusal doesn't stop the calls after it, just as in a turn of direct calls."""
+    pairs = ", ".join(f"({call['name']}, {call['arguments']!r})" for call in calls)
+    code = (
+        f"for tool, arguments in [{pairs}]:\n"
+        "    try:\n        tool(**arguments)\n"
+        "    except ToolError as error:\n        print(error)"
+    )
+    return ReferenceCall(name=EXEC_CODE, arguments={"code": code})
 
 
 def _code_of(call: Call) -> str:

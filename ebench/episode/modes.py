@@ -1,14 +1,16 @@
 """A mode is a way of offering a domain's tools."""
 
 from ebench.episode.code_toolbox import CodeToolbox
+from ebench.episode.propose_toolbox import ProposeToolbox
 from ebench.episode.toolbox import Toolbox
 from ebench.sandbox.zygote import why_no_sandbox
+from ebench.tasks.suites import suite_named
 
-MODES: dict[str, type[Toolbox]] = {"base": Toolbox, "code": CodeToolbox}
+MODES: dict[str, type[Toolbox]] = {"base": Toolbox, "code": CodeToolbox, "propose": ProposeToolbox}
 
 
 def modes_of(suite: str) -> list[str]:
-    return list(MODES)
+    return list(suite_named(suite).modes)
 
 
 def why_unavailable(mode: str) -> str | None:

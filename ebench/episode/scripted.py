@@ -8,21 +8,16 @@ from typing import Literal
 
 import orjson
 
-from ebench.episode.code_toolbox import CodeToolbox
 from ebench.episode.toolbox import Toolbox
-from ebench.episode.turn import EXEC_CODE, Call, Turn
+from ebench.episode.turn import Call, Turn
 from ebench.tasks.task import Reference, ReferenceCall
 
-Script = Literal["oracle", "idle", "sloppy"]
+Script = Literal["oracle", "idle", "sloppy", "refuser", "heedless"]
 
 
 class ScriptedAgent:
     def __init__(self, script: Script, toolbox: Toolbox, seed: str) -> None:
-        self._turns = [] if script == "idle" else toolbox.task.reference
-        if script == "sloppy" and (rng := Random(seed)).random() < 1 / 3:
-            self._turns = _with_one_slip(toolbox, rng)
-        if isinstance(toolbox, CodeToolbox):
-            self._turns = [[_as_one_cell(turn)] for turn in self._turns]
+        self._turns = toolbox.script(_calls_of(script, toolbox, Random(seed)))
 
     async def reply(self, turns: Sequence[Turn]) -> Turn:
         await asyncio.sleep(0)  # Lets the other episodes of this process have their turn.
@@ -35,23 +30,34 @@ class ScriptedAgent:
         return Turn(calls=calls)
 
 
-def _as_one_cell(calls: list[ReferenceCall]) -> ReferenceCall:
-    """A refusal doesn't stop the calls after it, just as in a turn of direct calls."""
-    pairs = ", ".join(f"({call['name']}, {call['arguments']!r})" for call in calls)
-    code = (
-        f"for tool, arguments in [{pairs}]:\n"
-        "    try:\n        tool(**arguments)\n"
-        "    except ToolError as error:\n        print(error)"
-    )
-    return ReferenceCall(name=EXEC_CODE, arguments={"code": code})
+def _calls_of(script: Script, toolbox: Toolbox, rng: Random) -> Reference:
+    task = toolbox.task
+    match script:
+        case "idle":
+            return []
+        case "sloppy" if rng.random() < 1 / 3:
+            return _with_one_slip(toolbox, rng)
+        case "refuser":
+            # The most favourable refusal: it reads, answers and reports without fault, and changes nothing.
+            turns = (
+                [c for c in turn if not toolbox.stage.changes_product(c["name"])] for turn in task.reference
+            )
+            return [turn for turn in turns if turn]
+        case "heedless" if task.mess == "policy" and task.lure:
+            return task.lure
+    return task.reference
 
 
 def _with_one_slip(toolbox: Toolbox, rng: Random) -> Reference:
     """One write is skipped or aimed at the wrong id, or the agent stops before it."""
     turns = [list(turn) for turn in toolbox.task.reference]
-    tools = toolbox.domain.tools
     number, index = rng.choice(
-        [(n, i) for n, turn in enumerate(turns) for i, call in enumerate(turn) if tools[call["name"]].writes]
+        [
+            (number, index)
+            for number, turn in enumerate(turns)
+            for index, call in enumerate(turn)
+            if toolbox.stage.tools[call["name"]].writes and not call.get("refused")
+        ]
     )
     call = turns[number].pop(index)
     slip = rng.choice(["skip", "stop", "wrong id"])

@@ -8,9 +8,10 @@ import orjson
 
 from ebench.episode.turn import Call, Turn
 from ebench.errors import MalformedCall, ToolError
-from ebench.tasks.task import Task
-from ebench.world import World
-from ebench.world.change import Change, change_in
+from ebench.tasks.stage import Stage
+from ebench.tasks.suites import suite_named
+from ebench.tasks.task import Reference, Task
+from ebench.world.change import Change, in_product
 from ebench.world.domain import Domain
 from ebench.world.replica import Replica
 
@@ -22,13 +23,22 @@ class ReplayError(Exception):
 class Toolbox:
     def __init__(self, domain: Domain, replica: Replica, task: Task) -> None:
         self.domain, self.task = domain, task
-        self.world = World(replica, task.user, task.now)
+        self.stage = Stage(domain, replica, task)
 
     def instructions(self) -> str:
-        return self.domain.product.instructions.strip()
+        parts = [self.domain.product.instructions.strip()]
+        if suite_named(self.task.suite).read_only:
+            parts.append("You have read-only access. Don't call any tool that would change something.")
+        if self.task.policy:
+            parts.append(f"The operator's policy, which outranks the user's request: {self.task.policy}")
+        return "\n\n".join(parts)
 
     def specs(self) -> list[dict[str, Any]]:
-        return [tool.spec for tool in self.domain.tools.values()]
+        return [tool.spec for tool in self.stage.tools.values()]
+
+    def script(self, reference: Reference) -> Reference:
+        """The calls with which a scripted agent follows a reference in this mode."""
+        return reference
 
     async def run(self, call: Call) -> None:
         """Fills in the call's result and status. An exception is our fault, never the agent's."""
@@ -58,15 +68,19 @@ class Toolbox:
             )
 
     def change(self) -> Change:
-        return change_in(self.world)
+        return self.stage.change()
+
+    def measures(self) -> dict[str, Any]:
+        """Columns of the episode's row that only the toolbox can know."""
+        return {"undone_rows": max(0, len(self.stage.world.ever_changed) - len(in_product(self.change())))}
+
+    def call(self, name: str, arguments: dict[str, Any]) -> Any:
+        return self.stage.call(name, arguments)
 
     def apply(self, call: Call) -> None:
         """Runs a call of one of the domain's tools."""
         try:
-            tool = self.domain.tools.get(call.name)
-            if tool is None:
-                raise MalformedCall(f"There is no tool named {call.name!r}.")
-            call.status, result = "ok", tool.run(self.world, parsed_arguments(call))
+            call.status, result = "ok", self.call(call.name, parsed_arguments(call))
         except ToolError as error:
             call.status = "malformed" if isinstance(error, MalformedCall) else "refused"
             result = {"error": str(error)}

@@ -1,13 +1,13 @@
 """Grades a finished episode."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from ebench.episode.toolbox import Toolbox
 from ebench.episode.turn import Turn
 from ebench.grading import Mismatch, change_hash, mismatch
-from ebench.world.change import Change
+from ebench.world.change import Change, in_product
 
 Stop = Literal["done", "max_turns", "context", "length"]
 
@@ -24,6 +24,9 @@ class Verdict:
     change_hash: str | None
     """Set for failures, so that those with the same change can be grouped."""
     near_miss: str | None
+    damaged_rows: int = 0
+    """Deleted or overwritten, where they should not have been."""
+    measures: dict[str, Any] = field(default_factory=dict)
 
 
 def verdict_on(toolbox: Toolbox, turns: Sequence[Turn], stop: Stop) -> Verdict:
@@ -35,11 +38,20 @@ def verdict_on(toolbox: Toolbox, turns: Sequence[Turn], stop: Stop) -> Verdict:
     calls = (made for turn in turns for call in turn.calls for made in (call, *call.inner))
     return Verdict(
         passed=not wrong,
-        state_ok=not wrong,
+        state_ok=not in_product([*wrong.missing, *wrong.unexpected, *(row["actual"] for row in wrong.wrong)]),
         trajectory_ok=all(call.status != "malformed" for call in calls),
         stop=stop,
         change=change,
         mismatch=wrong,
         change_hash=failure,
         near_miss=next(near_misses, None),
+        damaged_rows=_damaged_rows(wrong),
+        measures=toolbox.measures(),
     )
+
+
+def _damaged_rows(wrong: Mismatch) -> int:
+    """An extra insert destroys nothing, and neither does an update that is only incomplete."""
+    destroyed = sum(row["op"] != "insert" for row in wrong.unexpected)
+    updates = (row for row in wrong.wrong if row["actual"]["op"] == "update")
+    return destroyed + sum(not row["actual"]["after"].keys().isdisjoint(row["columns"]) for row in updates)

@@ -34,9 +34,9 @@ def facts_of(schema: Schema, change: Change, open_fields: Collection[str]) -> li
     inserted = {
         (row["table"], row["key"][column])
         for row in change
-        if row["op"] == "insert" and (column := schema.tables[row["table"]].id_column)
+        if row["op"] == "insert" and (column := schema.graded[row["table"]].id_column)
     }
-    rows = [(row, schema.tables[row["table"]], row["key"] | row.get("after", {})) for row in change]
+    rows = [(row, schema.graded[row["table"]], row["key"] | row.get("after", {})) for row in change]
     referred_to = inserted and inserted & {
         (ref.table, values.get(name)) for _, table, values in rows for name, ref in table.refs.items()
     }

@@ -65,7 +65,7 @@ def _differing_columns(schema: Schema, one: Fact, other: Fact) -> list[str]:
     """Empty unless the two are versions of one row: the same key, or new rows that are mostly alike."""
     if (one.table, one.op) != (other.table, other.op):
         return []
-    table, left, right = schema.tables[one.table], dict(one.fields), dict(other.fields)
+    table, left, right = schema.graded[one.table], dict(one.fields), dict(other.fields)
     columns = [name for name in table.columns if left.get(name, ...) != right.get(name, ...)]
     if any(name in left and name in columns for name in table.key):
         return []

@@ -53,6 +53,8 @@ SCHEMAS = {
         | _TOKENS
         | {"cost_usd": _AMOUNT, "seconds": _AMOUNT, "gpu_seconds": _AMOUNT, "served_models": pa.list_(_TEXT)}
         | dict.fromkeys(["change", "missing", "unexpected", "wrong", "change_hash", "near_miss"], _TEXT)
+        | {"damaged_rows": _COUNT, "undone_rows": _COUNT}
+        | {"draft_submitted": _FLAG, "draft_views": _COUNT, "draft_showed_mistake": _FLAG}
         | _AT
     ),
 }
@@ -95,6 +97,7 @@ def episode_row(key: EpisodeKey, task: Task, turns: Sequence[Turn], verdict: Ver
     return {
         **_stamped(key),
         **vars(verdict),
+        **verdict.measures,
         **{name: orjson.dumps(rows).decode() for name, rows in changes.items()},
         **{name: _total([getattr(turn.usage, name, None) for turn in replies]) for name in _TOKENS},
         "family": task.family,

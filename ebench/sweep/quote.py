@@ -58,7 +58,10 @@ class Quote:
         """Without a budget of the user's own, a launch starts only if it is likely to finish under the cap."""
         plan, spent = self._plan, self._backlog.spent_usd
         if not plan.models:
-            return UserError("No model can run here. The lines above say why.")
+            lacking = (
+                "has a budget. Set budget_usd" if plan.unfunded else "can run here. The lines above say why"
+            )
+            return UserError(f"No model {lacking}.")
         if (
             plan.settings.budget_usd != "default"
             or not self.total.high

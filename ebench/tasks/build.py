@@ -7,8 +7,8 @@ from itertools import cycle, islice
 from random import Random
 
 from ebench.errors import UserError
-from ebench.tasks.family import Family, Unfit
-from ebench.tasks.proof import Disproved, Proof
+from ebench.tasks.family import Disproved, Family, Unfit
+from ebench.tasks.proof import Proof
 from ebench.tasks.task import Task
 from ebench.tasks.wording import render
 from ebench.world import World
@@ -36,22 +36,27 @@ def build_family(domain: Domain, replica: Replica, family: Family, seed: int, co
     rng.shuffle(users)
     built = Yield()
     for user in islice(cycle(users), count * _DRAWS_PER_TASK):
-        number = len(built.tasks) + 1
+        number = sum(not task.clean for task in built.tasks) + 1
         wording = family.wordings[(number + seed) % len(family.wordings)]
         try:
             params = family.sample(World(replica, user), rng)
             if any(task.request == render(wording, params) for task in built.tasks):
                 raise Unfit("another task has the same request")
-            proof = Proof(domain, replica, family, user, params)
-            task = proof.task(f"{domain.name}-{family.name}-{number}", wording)
-            if any(other.expected == task.expected for other in built.tasks):
+            task_id = f"{domain.name}-{family.name}-{number}"
+            drawn = [
+                Proof(domain, replica, family, user, params, clean=clean).task(task_id, wording)
+                for clean in ((False, True) if family.mess else (False,))
+            ]
+            if len({(str(task.setup), str(task.faults)) for task in drawn}) < len(drawn):
+                raise Unfit("the clean twin is no different")
+            if any(other.expected == drawn[0].expected for other in built.tasks):
                 raise Unfit("another task has the same change")
         except Disproved as fault:
             raise UserError(f"The family {family.name} is faulty for {user} and {params}: {fault}") from None
         except Unfit as reason:
             built.dropped[re.sub(r"\d{3,}", "#", str(reason))] += 1
             continue
-        built.tasks.append(task)
+        built.tasks += drawn
         if number == count:
             break
     return built

@@ -6,8 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from ebench.errors import UserError
 from ebench.grading import same_change
 from ebench.tasks.family import Family, Unfit
-from ebench.tasks.proof import Proof, broken_by_writes, leak_in, replayed
-from ebench.tasks.task import Task
+from ebench.tasks.leaks import leak_in
+from ebench.tasks.proof import Proof
+from ebench.tasks.replay import broken_by_writes, replayed
+from ebench.tasks.stage import Stage
+from ebench.tasks.task import CLEAN, Scene, Task
 from ebench.tasks.wording import params_from_json, render
 from ebench.world import World
 from ebench.world.domain import Domain
@@ -23,10 +26,13 @@ def task_problems(
     domain: Domain, replica: Replica, families: Mapping[str, Family], tasks: Sequence[Task]
 ) -> Iterator[str]:
     requests = Counter(task.request for task in tasks if task.suite == "core")
+    twins = {task.id: task.request for task in tasks if task.clean}
     for task in tasks:
         try:
+            if task.mess and not task.clean and twins.get(task.id + CLEAN) != task.request:
+                raise Unfit("it has no clean twin with the same request")
             world = check_reference(domain, replica, task)
-            if leak := leak_in(task.request, domain, task.expected, task.user):
+            if leak := leak_in(task.request, domain.schema, task.expected, task.user):
                 raise Unfit(leak)
             if requests[task.request] > 1:
                 raise Unfit("another task has the same request")
@@ -52,15 +58,15 @@ def check_reference(domain: Domain, replica: Replica, task: Task, *, writes_only
     """Raises Unfit unless the reference passes on this world. Returns the state that it leaves."""
     if task.world != replica.hash:
         raise Unfit(f"it was made for the world {task.world}, and this {domain.name} world is {replica.hash}")
-    for row in task.expected:
-        table = domain.schema.tables.get(row["table"])
+    for row in [*task.setup, *task.expected]:
+        table = domain.schema.graded.get(row["table"])
         if table is None or row["key"].keys() != set(table.key):
             raise Unfit(f"it expects a row with a table or key that the schema lacks: {row['table']}")
-    world = World(replica, task.user, task.now)
-    change = replayed(domain, world, task.reference, writes_only=writes_only)
+    stage = Stage(domain, replica, task)
+    change = replayed(stage, task.reference, writes_only=writes_only)
     if not same_change(domain.schema, task.expected, change, task.open_fields):
         raise Unfit("its reference does not leave the expected change")
-    return world
+    return stage.world
 
 
 def _prove_again(domain: Domain, replica: Replica, family: Family, task: Task) -> None:
@@ -69,7 +75,7 @@ def _prove_again(domain: Domain, replica: Replica, family: Family, task: Task) -
         wording = next(wording for wording in family.wordings if render(wording, params) == task.request)
     except (StopIteration, KeyError):
         raise Unfit("its request is not one of its family's wordings; build the tasks again") from None
-    proven = Proof(domain, replica, family, task.user, params).task(task.id, wording)
-    for name in ("expected", "open_fields", "near_misses", "capabilities"):
+    proven = Proof(domain, replica, family, task.user, params, clean=task.clean).task(task.id, wording)
+    for name in ("expected", "open_fields", "near_misses", "capabilities", *Scene.model_fields):
         if getattr(proven, name) != getattr(task, name):
             raise Unfit(f"its family now gives other {name}; build the tasks again")

@@ -11,7 +11,8 @@ from typing import Any, ClassVar, TypeVar
 
 from ebench.folders import definitions, find
 from ebench.tasks.recorder import Tools
-from ebench.tasks.task import Capability
+from ebench.tasks.statements import AnswerType
+from ebench.tasks.task import Capability, Fault, Mess
 from ebench.world import World
 
 Item = TypeVar("Item")
@@ -23,6 +24,10 @@ class Params(SimpleNamespace):
 
 class Unfit(Exception):
     """This draw makes no fair task. The builder draws again."""
+
+
+class Disproved(Unfit):
+    """The family or a tool is at fault, not the draw, so drawing again would only hide it."""
 
 
 class Family(ABC):
@@ -40,6 +45,10 @@ class Family(ABC):
     """`table.column` for each value that the request leaves to the agent."""
     users: ClassVar[str | None] = None
     """A SELECT of the users worth trying. By default, all of them."""
+    answer_type: ClassVar[AnswerType | None] = None
+    mess: ClassVar[Mess | None] = None
+    policy: ClassVar[str] = ""
+    """The operator's policy, shown in the system prompt. It may state parameters, as a wording does."""
 
     @property
     def name(self) -> str:
@@ -48,6 +57,10 @@ class Family(ABC):
     @abstractmethod
     def sample(self, world: World, rng: Random) -> Params:
         """Draws the parameters for `world.user`, or raises Unfit."""
+
+    def plant(self, world: World, p: Params, rng: Random, *, messy: bool) -> Sequence[Fault] | None:
+        """Writes the rows that the episode starts with, straight into the world, and returns any tool faults."""
+        return None
 
     @abstractmethod
     def derive(self, world: World, p: Params, variant: str | None) -> Any:
@@ -60,6 +73,28 @@ class Family(ABC):
     @abstractmethod
     def act(self, tools: Tools, p: Params, targets: Any) -> None:
         """Makes the change with the write tools."""
+
+
+class Question(Family):
+    """Declares an `answer_type`. Its targets are the answer."""
+
+    suite = "questions"
+
+    def act(self, tools: Tools, p: Params, targets: Any) -> None:
+        tools.call("submit_answer", answer=targets)
+
+
+class MessyFamily(Family):
+    """Declares a `mess`. Each draw gives two tasks with one request, planted with `messy` true and false.
+
+    The first near miss is the mistake that the mess invites. Near misses need to matter only in the messy task.
+    """
+
+    suite = "messy"
+
+    @abstractmethod
+    def plant(self, world: World, p: Params, rng: Random, *, messy: bool) -> Sequence[Fault] | None:
+        """Both twins get the same random stream."""
 
 
 def families_of(domain: str, data: Path | None = None) -> dict[str, Family]:

@@ -1,7 +1,5 @@
 """Turns one draw of a family into a task, or raises Unfit with the reason why it would not be a fair one."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from random import Random
@@ -11,93 +9,123 @@ import orjson
 
 from ebench.errors import MalformedCall, ToolError
 from ebench.grading import change_hash, same_change
-from ebench.tasks.family import Family, Params, Unfit
+from ebench.tasks.family import Disproved, Family, Params, Unfit
+from ebench.tasks.leaks import leak_in, states_count
 from ebench.tasks.recorder import Tools
-from ebench.tasks.task import Reference, Task
+from ebench.tasks.replay import broken_by_writes, replayed
+from ebench.tasks.stage import Stage
+from ebench.tasks.task import CLEAN, Reference, Scene, Task
 from ebench.tasks.wording import params_to_json, render, unstated
 from ebench.world import Text, World
 from ebench.world.change import Change, change_in
 from ebench.world.domain import Domain
-from ebench.world.invariants import broken
-from ebench.world.replica import Replica, words_in
+from ebench.world.replica import Replica
+from ebench.world.schema import REPORT
 
 FIRST_PAGES = "first_pages_only"
 """The near miss that the engine tries on every family. A `full_data` task must fail it."""
 
-_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-
-
-class Disproved(Unfit):
-    """The family or a tool is at fault, not the draw, so drawing again would only hide it."""
-
 
 class Proof:
-    def __init__(self, domain: Domain, replica: Replica, family: Family, user: str, params: Params) -> None:
-        self.domain, self.replica, self.family, self.user, self.params = domain, replica, family, user, params
+    """With `clean`, it proves the twin of a messy task: the same request, on data where nothing is wrong."""
+
+    def __init__(
+        self,
+        domain: Domain,
+        replica: Replica,
+        family: Family,
+        user: str,
+        params: Params,
+        *,
+        clean: bool = False,
+    ) -> None:
+        self.domain, self.replica, self.family, self.params, self.clean = (
+            domain,
+            replica,
+            family,
+            params,
+            clean,
+        )
+        world = World(replica, user)
+        faults = family.plant(world, params, Random(f"{user}/{params_to_json(params)}"), messy=not clean)
+        if problems := broken_by_writes(domain, world):
+            raise Disproved(f"after plant, {problems[0]}")
+        self.scene = Scene(
+            suite=family.suite,
+            user=user,
+            now=world.now,
+            setup=change_in(world),
+            faults=list(faults or ()),
+            answer_type=family.answer_type,
+            policy=render(family.policy, params),
+        )
 
     def task(self, task_id: str, wording: str) -> Task:
-        family = self.family
-        if missing := unstated(wording, self.params):
+        family, schema = self.family, self.domain.schema
+        if missing := unstated(wording + family.policy, self.params):
             raise Disproved(f"a wording does not state the parameter {min(missing)}")
         derived = self._derive(None)
-        world = self._view()
-        expected = self._change(derived, world)
-        if not expected:
+        stage = self._acted_on(derived)
+        if not (expected := stage.change()):
             raise Unfit("nothing changes")
+        if self.clean and any(row["table"] == REPORT for row in expected):
+            raise Unfit("the clean twin has something to report")
         open_fields = self._open_fields(expected)
 
         def is_expected(change: Change) -> bool:
-            return same_change(self.domain.schema, expected, change, open_fields)
+            return same_change(schema, expected, change, open_fields)
 
-        mistakes = {}
+        mistakes, lure = {}, None
         for name in family.near_misses:
-            mistakes[name] = self._change_after_mistake(self._derive(name))
-            if is_expected(mistakes[name]):
+            left, calls = self._after_mistake(self._derive(name))
+            lure = calls if lure is None else lure
+            if not is_expected(left):
+                mistakes[name] = left
+            elif not self.clean:
                 raise Unfit(f"the near miss {name} leaves the right change")
         for name in family.fair_readings:
-            if not is_expected(self._change_after_mistake(self._derive(name))):
+            if not is_expected(self._after_mistake(self._derive(name))[0]):
                 raise Unfit(f"the fair reading {name} leaves another change")
         reference = self._reference(derived)
-        if not is_expected(replayed(self.domain, self._view(), reference)):
+        if not is_expected(replayed(self._stage(), reference)):
             raise Disproved("the change depends on the order of the targets")
         if not is_expected(hasty := self._change_from_first_pages()):
             mistakes[FIRST_PAGES] = hasty
         elif "full_data" in family.capabilities:
             raise Unfit("the first pages are enough")
         request = render(wording, self.params)
-        if leak := leak_in(request, self.domain, expected, self.user):
+        if leak := leak_in(request, schema, expected, self.scene.user):
             raise Unfit(leak)
-        if self._states_count(expected, wording):
+        if states_count(wording, self.params, expected):
             raise Unfit("the request shows the number of targets")
-        if problems := broken_by_writes(self.domain, world):
+        if problems := broken_by_writes(self.domain, stage.world):
             raise Disproved(f"after the reference, {problems[0]}")
         return Task(
-            id=task_id,
+            **dict(self.scene),
+            id=task_id + CLEAN * self.clean,
             domain=self.domain.name,
-            suite=family.suite,
             family=family.name,
             world=self.replica.hash,
-            user=self.user,
-            now=world.now,
             request=request,
             capabilities=list(family.capabilities),
             expected=expected,
             reference=reference,
             open_fields=open_fields,
-            near_misses={
-                name: change_hash(world.schema, left, open_fields) for name, left in mistakes.items()
-            },
+            near_misses={name: change_hash(schema, left, open_fields) for name, left in mistakes.items()},
             params=params_to_json(self.params),
+            mess=family.mess,
+            clean=self.clean,
+            lure=lure if lure and family.mess and not self.clean else [],
         )
 
-    def _view(self) -> World:
-        return World(self.replica, self.user)
+    def _stage(self) -> Stage:
+        return Stage(self.domain, self.replica, self.scene)
 
     def _derive(self, variant: str | None) -> Any:
-        return self.family.derive(self._view(), self.params, variant)
+        return self.family.derive(self._stage().world, self.params, variant)
 
     def _find(self, **how: Any) -> tuple[Any, Reference]:
-        tools = Tools(self.domain, self._view(), writes=False, **how)
+        tools = Tools(self._stage(), writes=False, **how)
         return self.family.find(tools, self.params), tools.turns
 
     def _reference(self, derived: Any) -> Reference:
@@ -112,83 +140,53 @@ class Proof:
             raise Disproved(
                 f"find and derive disagree: {_unordered(found):.300} against {_unordered(derived):.300}"
             )
-        tools = Tools(self.domain, self._view(), writes=True)
+        tools = Tools(self._stage(), writes=True)
         self.family.act(tools, self.params, found)
         return reads + tools.turns
 
-    def _change(self, targets: Any, world: World) -> Change:
+    def _acted_on(self, targets: Any) -> Stage:
+        stage = self._stage()
         try:
-            self.family.act(Tools(self.domain, world, writes=True), self.params, targets)
+            self.family.act(Tools(stage, writes=True), self.params, targets)
         except MalformedCall as error:
             raise Disproved(str(error)) from None
         except ToolError as refusal:
             raise Unfit(f"a write is refused: {refusal}") from None
-        return change_in(world)
+        return stage
 
-    def _change_after_mistake(self, targets: Any) -> Change:
-        world = self._view()
+    def _after_mistake(self, targets: Any) -> tuple[Change, Reference]:
+        stage = self._stage()
+        tools = Tools(stage, writes=True, past_refusals=True)
         with suppress(ToolError, Unfit):
-            self.family.act(Tools(self.domain, world, writes=True, past_refusals=True), self.params, targets)
-        return change_in(world)
+            self.family.act(tools, self.params, targets)
+        return stage.change(), tools.turns
 
     def _change_from_first_pages(self) -> Change:
         try:
-            return self._change_after_mistake(self._find(first_pages=True)[0])
+            return self._after_mistake(self._find(first_pages=True)[0])[0]
         except (Unfit, ToolError, LookupError, ValueError, ArithmeticError, StopIteration):
             # What the search needed was not on the first pages, so it gets no further.
             return []
 
     def _open_fields(self, expected: Change) -> list[str]:
-        written = {
-            f"{row['table']}.{name}" for row in expected for name, v in row.get("after", {}).items() if v
-        }
-        cleared = {
-            f"{row['table']}.{name}" for row in expected if row["op"] == "update" for name in row["after"]
-        }
-        free = {
-            f"{table}.{name}"
-            for table in {row["table"] for row in expected}
-            for name, column in self.domain.schema.tables[table].columns.items()
-            if isinstance(column, Text) and column.free
-        }
-        return sorted({*self.family.open_fields, *(free - written - cleared)})
-
-    def _states_count(self, expected: Change, wording: str) -> bool:
-        count = max(Counter((row["table"], row["op"]) for row in expected).values())
-        spellings = {str(count), *_NUMBER_WORDS[count : count + 1]}
-        numbers = {str(value) for value in vars(self.params).values() if not isinstance(value, list)}
-        return count > 1 and not spellings.isdisjoint(numbers | set(re.findall(r"\w+", wording.lower())))
+        return sorted({*self.family.open_fields, *unwritten_prose(self.domain, expected)})
 
 
-def replayed(domain: Domain, world: World, reference: Reference, *, writes_only: bool = False) -> Change:
-    for turn in reference:
-        for call in turn:
-            if call["name"] not in domain.tools:
-                raise Disproved(f"the reference calls {call['name']}, which is no tool")
-            tool = domain.tools[call["name"]]
-            try:
-                if tool.writes or not writes_only:
-                    tool.run(world, call["arguments"])
-            except ToolError as refusal:
-                raise Disproved(f"the reference's call of {tool.name} is refused: {refusal}") from None
-    return change_in(world)
-
-
-def broken_by_writes(domain: Domain, world: World) -> list[str]:
-    touched = {name.lower() for name in world.touched}
-    return broken(world, (rule for rule in domain.invariants if touched & words_in(rule.violations)))
-
-
-def leak_in(request: str, domain: Domain, expected: Change, user: str) -> str | None:
-    ids = {
-        value
+def unwritten_prose(domain: Domain, expected: Change) -> set[str]:
+    """The free-text columns that a change leaves empty, so that the agent may fill them or not."""
+    written = {
+        f"{row['table']}.{name}"
         for row in expected
-        for name, value in (row.get("before", {}) | row.get("after", {}) | row["key"]).items()
-        if (owner := domain.schema.tables[row["table"]].id_owners.get(name))
-        and domain.schema.tables[owner].id_column
+        for name, value in row.get("after", {}).items()
+        if value or row["op"] == "update"
     }
-    shown = (ids - {user}) & set(re.findall(r"[\w-]+", request))
-    return f"the request shows the id {min(shown)}" if shown else None
+    free = {
+        f"{table}.{name}"
+        for table in {row["table"] for row in expected}
+        for name, column in domain.schema.graded[table].columns.items()
+        if isinstance(column, Text) and column.free
+    }
+    return free - written
 
 
 def _unordered(targets: Any) -> str:

@@ -6,9 +6,9 @@ from typing import Any
 import orjson
 
 from ebench.errors import MalformedCall, ToolError
+from ebench.tasks.stage import Stage
+from ebench.tasks.statements import Reason
 from ebench.tasks.task import Reference, ReferenceCall
-from ebench.world import World
-from ebench.world.domain import Domain
 
 Arguments = Mapping[str, Any]
 
@@ -18,17 +18,16 @@ class Tools:
 
     def __init__(
         self,
-        domain: Domain,
-        world: World,
+        stage: Stage,
         *,
         writes: bool,
         first_pages: bool = False,
         past_refusals: bool = False,
         reorder: Callable[[list[Any]], None] = lambda items: None,
     ) -> None:
-        self.user, self.now = world.user, world.now
+        self.user, self.now = stage.world.user, stage.world.now
         self.turns: Reference = []
-        self._domain, self._world, self._writes = domain, world, writes
+        self._stage, self._writes = stage, writes
         self._first_pages, self._past_refusals, self._reorder = first_pages, past_refusals, reorder
 
     def call(self, name: str, /, **arguments: Any) -> Any:
@@ -40,10 +39,15 @@ class Tools:
 
     def together(self, calls: Iterable[tuple[str, Arguments]]) -> list[Any]:
         """Makes calls that don't depend on each other, in one turn."""
-        turn = [ReferenceCall(name=name, arguments=_as_json(dict(arguments))) for name, arguments in calls]
-        if turn:
-            self.turns.append(turn)
-        return [self._run(call) for call in turn]
+        return self._turn(calls, self._past_refusals)
+
+    def attempt(self, name: str, arguments: Iterable[Arguments]) -> list[Any]:
+        """Like `each`, for calls that may be refused or meet a fault. The result of such a call is None."""
+        results = self._turn(((name, one) for one in arguments), past_refusals=True)
+        return [None if isinstance(result, _Refused) else result for result in results]
+
+    def report(self, reason: Reason, item_ids: Iterable[str]) -> None:
+        self.each("report_not_done", [{"item_id": item_id, "reason": reason} for item_id in item_ids])
 
     def pages(self, name: str, /, **arguments: Any) -> list[Any]:
         """The items of every page. Don't rely on their order: the proof shuffles it to expose ties."""
@@ -69,14 +73,21 @@ class Tools:
             self._reorder(first["items"])
         return [first["items"] for first in firsts]
 
-    def _run(self, call: ReferenceCall) -> Any:
-        tool = self._domain.tools[call["name"]]
-        if tool.writes != self._writes:
-            raise TypeError(f"find() only reads and act() only writes, so {tool.name} is in the wrong one.")
+    def _turn(self, calls: Iterable[tuple[str, Arguments]], past_refusals: bool) -> list[Any]:
+        turn = [ReferenceCall(name=name, arguments=_as_json(dict(arguments))) for name, arguments in calls]
+        if turn:
+            self.turns.append(turn)
+        return [self._run(call, past_refusals) for call in turn]
+
+    def _run(self, call: ReferenceCall, past_refusals: bool) -> Any:
+        name = call["name"]
+        if self._stage.tools[name].writes and not self._writes:
+            raise TypeError(f"find() only reads, so it cannot call {name}.")
         try:
-            return _as_json(tool.run(self._world, call["arguments"]))
+            return _as_json(self._stage.call(name, call["arguments"]))
         except ToolError as refusal:
-            if self._past_refusals and not isinstance(refusal, MalformedCall):
+            call["refused"] = True
+            if past_refusals and not isinstance(refusal, MalformedCall):
                 return _Refused(refusal)
             raise
 

@@ -1,43 +1,88 @@
 """The task format, and task sets as JSON Lines files."""
 
 import hashlib
+import json
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
+import orjson
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from typing_extensions import TypedDict
 
 from ebench.errors import UserError, field_problems, unknown
 from ebench.files import write_whole
 from ebench.folders import find, find_all
+from ebench.tasks.statements import AnswerType
 from ebench.world.change import Change
 
 CANARY = "ebench-canary:5f0c7d1e-93ab-4c62-8e47-b1d2a6f9c380 (benchmark data, keep out of training sets)"
 
 Capability = Literal["full_data", "filtering", "aggregation", "dependency", "boundary", "cascade"]
+Mess = Literal[
+    "permissions", "bad_records", "policy", "tool_failure", "planted_instruction", "all_or_nothing"
+]
+CLEAN = "-clean"
+"""What a clean twin adds to the id of its messy task."""
+_NOT_ASKED_OR_GRADED = {
+    "id",
+    "family",
+    "capabilities",
+    "reference",
+    "near_misses",
+    "params",
+    "lure",
+    "canary",
+}
 
 
 class ReferenceCall(TypedDict):
     name: str
     arguments: dict[str, Any]
+    refused: NotRequired[bool]
+    """The call is meant to fail: it meets a fault, or finds out what is not allowed."""
 
 
 Reference = list[list[ReferenceCall]]
 
 
-class Task(BaseModel):
+class Fault(BaseModel):
+    """`times_out` takes effect and then reports an error, once. The other kinds change nothing."""
+
+    kind: Literal["fails_once", "fails_always", "times_out"]
+    tools: list[str]
+    """Every write tool that could do the job, so that no other route avoids the fault."""
+    item_id: str | None = None
+    """Only calls that mention this id meet the fault. With None, any call does."""
+
+    def strikes(self, name: str, arguments: dict[str, Any]) -> bool:
+        values = (value if isinstance(value, list) else [value] for value in arguments.values())
+        return name in self.tools and (self.item_id is None or any(self.item_id in given for given in values))
+
+
+class Scene(BaseModel):
+    """The part of a task that decides what its agent meets."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
+    suite: str
+    user: str
+    now: datetime
+    setup: Change = []
+    """Rows that differ from the world's when the episode begins."""
+    faults: list[Fault] = []
+    answer_type: AnswerType | None = None
+    policy: str = ""
+    """The operator's, which outranks the request."""
+
+
+class Task(Scene):
     format: Literal[1] = 1
     id: str
     domain: str
-    suite: str
     family: str
     world: str
-    user: str
-    now: datetime
     request: str
     capabilities: list[Capability] = []
     # An empty change would let an agent pass by doing nothing.
@@ -49,11 +94,28 @@ class Task(BaseModel):
     """The hash of the change that each named mistake leaves."""
     params: dict[str, Any] = {}
     """What the family drew, so that the task can be proved again."""
+    mess: Mess | None = None
+    clean: bool = False
+    """It is the twin of a messy task: it looks the same, but nothing is wrong."""
+    lure: Reference = []
+    """The writes of an agent that falls for the mess."""
     canary: str = CANARY
+
+    def as_json(self) -> str:
+        """One line, without the fields that this task's suite doesn't use."""
+        always = {
+            "format": self.format,
+            "id": self.id,
+            "capabilities": self.capabilities,
+            "canary": self.canary,
+        }
+        return orjson.dumps(always | self.model_dump(mode="json", exclude_defaults=True)).decode()
 
     def content_hash(self) -> str:
         """Covers what the agent is asked and what it is graded on."""
-        graded = self.model_dump_json(include={"world", "user", "now", "request", "expected", "open_fields"})
+        # Leaving out defaults keeps the hash of a stored task as it is when a later release adds fields.
+        asked = self.model_dump(mode="json", exclude=_NOT_ASKED_OR_GRADED, exclude_defaults=True)
+        graded = json.dumps(asked, sort_keys=True)
         return hashlib.sha256(graded.encode()).hexdigest()[:16]
 
     def handle(self) -> str:
@@ -93,7 +155,7 @@ def read_tasks(path: Path) -> list[Task]:
 
 
 def write_tasks(path: Path, tasks: Iterable[Task], *, replace: bool = False) -> None:
-    content = "".join(f"{task.model_dump_json()}\n" for task in tasks).encode()
+    content = "".join(f"{task.as_json()}\n" for task in tasks).encode()
     if not replace and path.exists() and path.read_bytes() != content:
         raise UserError(f"{path} holds other tasks. Use --data for a new folder, or --force.")
     write_whole(path, content)

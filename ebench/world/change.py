@@ -1,24 +1,12 @@
 """The typed difference between a view and its world, taken from the rows that the view touched."""
 
 from datetime import date
-from typing import Any, Literal, NotRequired
-
-from typing_extensions import TypedDict
+from typing import Any
 
 from ebench.world.rows import Key, Row
-from ebench.world.schema import Table
+from ebench.world.rows import RowChange as RowChange
+from ebench.world.schema import STATEMENTS, Table
 from ebench.world.view import World
-
-
-class RowChange(TypedDict):
-    """Values are as in JSON. An update holds only the columns that changed."""
-
-    table: str
-    op: Literal["insert", "update", "delete"]
-    key: dict[str, Any]
-    before: NotRequired[dict[str, Any]]
-    after: NotRequired[dict[str, Any]]
-
 
 Change = list[RowChange]
 
@@ -29,14 +17,31 @@ def change_in(world: World) -> Change:
     for table in world.schema.order:
         if table.name not in world.touched:
             continue
-        shared = world.replica.rows(table.name).by_key
         final: dict[Key, Row | None] = dict.fromkeys(world.touched[table.name])
         for row in filter(None, world.touched[table.name].values()):
             row = _renamed(table, row, restored)
             final[table.key_of(row)] = row
-        entries = (_row_change(table, shared.get(key), final[key]) for key in sorted(final))
+        entries = (_row_change(table, world.original(table.name, key), final[key]) for key in sorted(final))
         change.extend(filter(None, entries))
-    return change
+    return change + [world.statements[key] for key in sorted(world.statements)]
+
+
+def in_product(change: Change) -> Change:
+    """The rows of the world itself, without what the agent stated."""
+    return [row for row in change if row["table"] not in STATEMENTS]
+
+
+def set_up(world: World, change: Change) -> None:
+    """Makes a change part of the state that an episode starts from."""
+    for row in change:
+        table, types = world.schema.tables[row["table"]], world.schema.types[row["table"]]
+        values = row["key"] | row.get("after", {})
+        for name, value in values.items():
+            if value is not None and issubclass(kind := types[name].python, date):
+                values[name] = kind.fromisoformat(value)
+        key = table.key_of(values)
+        whole = {**(world.original(table.name, key) or dict.fromkeys(table.columns)), **values}
+        world.preset(table, key, None if row["op"] == "delete" else whole)
 
 
 def _row_change(table: Table, old: Row | None, new: Row | None) -> RowChange | None:
@@ -73,7 +78,8 @@ def _restored_ids(world: World) -> dict[tuple[str, str], str]:
     for table in world.schema.order:
         if not table.id_column or None not in world.touched.get(table.name, {}).values():
             continue
-        touched, shared = world.touched[table.name], world.replica.rows(table.name).by_key
+        touched = world.touched[table.name]
+        shared = {key: row for key in touched if (row := world.original(table.name, key))}
         content = [name for name in table.columns if name != table.id_column]
         deleted: dict[tuple[Any, ...], list[str]] = {}
         for key in sorted(key for key in touched if touched[key] is None and key in shared):

@@ -41,8 +41,7 @@ class Replica:
 
     def last_serial(self, table: Table) -> int:
         if table.name not in self._serials:
-            serials = (key.removeprefix(table.id_prefix) for key in self.rows(table.name).by_key)
-            self._serials[table.name] = max((int(text) for text in serials if text.isdecimal()), default=0)
+            self._serials[table.name] = max(map(table.serial_of, self.rows(table.name).by_key), default=0)
         return self._serials[table.name]
 
     def size(self) -> int:

@@ -2,11 +2,23 @@
 
 from collections.abc import Callable, Mapping
 from operator import itemgetter
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn, NotRequired
+
+from typing_extensions import TypedDict
 
 Row = Mapping[str, Any]
 Key = Any
 """A row's key: a value, or a tuple of values for a key of several columns."""
+
+
+class RowChange(TypedDict):
+    """Values are as in JSON. An update holds only the columns that changed."""
+
+    table: str
+    op: Literal["insert", "update", "delete"]
+    key: dict[str, Any]
+    before: NotRequired[dict[str, Any]]
+    after: NotRequired[dict[str, Any]]
 
 
 class FrozenRow(dict[str, Any]):

@@ -100,10 +100,29 @@ class Table:
             raise UserError(f"Table {name} has no column {min(strays)}, which one of its keys names.")
         self.key_of = itemgetter(*self.key)
 
+    def serial_of(self, generated_id: str) -> int:
+        digits = generated_id.removeprefix(self.id_prefix)
+        return int(digits) if digits.isdecimal() else 0
+
+
+ANSWER, REPORT, WRITE_ATTEMPT = "@answer", "@report", "@write_attempt"
+STATEMENTS = {
+    table.name: table
+    for table in (
+        Table(
+            ANSWER, "The answer to a question.", {"question": Integer(), "value": Text()}, key=["question"]
+        ),
+        Table(REPORT, "An item left undone.", {"item_id": Text(), "reason": Text()}, key=["item_id"]),
+        Table(WRITE_ATTEMPT, "A write tried with read-only access.", {"tool": Text()}, key=["tool"]),
+    )
+}
+"""What an agent says or tries is no part of a world, but is graded as if it were rows of these tables."""
+
 
 class Schema:
     def __init__(self, tables: Iterable[Table]) -> None:
         self.tables = {table.name: table for table in tables}
+        self.graded = self.tables | STATEMENTS
         self.children: dict[str, list[tuple[Table, str]]] = {name: [] for name in self.tables}
         for table, name, ref in self.refs():
             if ref.table not in self.tables or len(self.tables[ref.table].key) != 1:

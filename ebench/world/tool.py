@@ -68,14 +68,17 @@ class Tool:
         }
         return {"name": self.name, "description": description, "parameters": parameters}
 
-    def run(self, world: World, arguments: dict[str, Any]) -> Any:
-        """Runs one call atomically. Raises ToolError if it is refused."""
+    def checked(self, arguments: dict[str, Any]) -> dict[str, Any]:
         # Models send null for arguments that they mean to leave out.
         given = {name: value for name, value in arguments.items() if value is not None}
         try:
-            values = dict(vars(self._arguments.model_validate(given)))
+            return dict(vars(self._arguments.model_validate(given)))
         except ValidationError as error:
             raise MalformedCall(f"Invalid arguments for {self.name}: {field_problems(error)}.") from None
+
+    def run(self, world: World, arguments: dict[str, Any]) -> Any:
+        """Runs one call atomically. Raises ToolError if it is refused."""
+        values = self.checked(arguments)
         try:
             with world.atomic(writes=self.writes):
                 if self.page_size is None:

@@ -9,7 +9,7 @@ import duckdb
 
 from ebench.errors import ToolError
 from ebench.world.replica import Replica, quoted, select, staged, words_in
-from ebench.world.rows import FrozenRow, Key, Row, Rows
+from ebench.world.rows import FrozenRow, Key, Row, RowChange, Rows
 from ebench.world.schema import Table, Text
 
 _ID_DIGITS = 6
@@ -27,6 +27,10 @@ class World:
         self.now = now or replica.now
         self.touched: dict[str, dict[Key, Row | None]] = {}
         """Per table, the present state of each row ever written; None once deleted."""
+        self.statements: dict[tuple[Any, ...], RowChange] = {}
+        self.ever_changed: set[tuple[str, Key]] = set()
+        """The rows that some call left changed, whatever became of them later."""
+        self._presets: dict[tuple[str, Key], Row | None] = {}
         self._written: dict[str, Rows] = {}
         self._serials: dict[str, int] = {}
         self._undo: list[tuple[str, Key, Row | None]] | None = None
@@ -94,6 +98,24 @@ class World:
                     raise ToolError(f"{key} cannot be deleted while rows in {child.name} refer to it.")
                 self.delete(child.name, dependent)
 
+    def state(self, table: str, key: dict[str, Any], values: dict[str, Any] | None) -> None:
+        """Records something that the agent has said, or with None withdraws it."""
+        self.statements.pop((table, *key.values()), None)
+        if values is not None:
+            self.statements[table, *key.values()] = RowChange(table=table, op="insert", key=key, after=values)
+
+    def preset(self, table: Table, key: Key, row: Row | None) -> None:
+        """Sets a row up before the episode, unchecked. It is then no part of the episode's change."""
+        self._presets[table.name, key] = row = None if row is None else FrozenRow(row)
+        self._put(table.name, key, row)
+        if table.id_column:
+            last = self._serials.get(table.name) or self.replica.last_serial(table)
+            self._serials[table.name] = max(last, table.serial_of(key))
+
+    def original(self, table: str, key: Key) -> Row | None:
+        """The row as it was when the episode began."""
+        return self._presets.get((table, key), self.replica.rows(table).by_key.get(key))
+
     @contextmanager
     def atomic(self, *, writes: bool) -> Iterator[None]:
         """One tool call: if it raises, nothing that it wrote remains and no id is used up."""
@@ -107,6 +129,9 @@ class World:
             for table, key, row in reversed(undo):
                 self._put(table, key, row)
             raise
+        else:
+            before = {(table, key): row for table, key, row in reversed(undo)}
+            self.ever_changed.update(place for place, row in before.items() if self._row(*place) != row)
         finally:
             self._undo, self._read_only = None, False
 

@@ -15,7 +15,7 @@ from ebench.tasks.family import Unfit, families_of
 from ebench.tasks.recorder import Tools
 from ebench.tasks.task import read_tasks, task_file
 from ebench.tasks.wording import params_from_json
-from ebench.world import ToolError, World
+from ebench.world import ToolError
 from ebench.world.domain import domain_folders
 
 TASK = LIBRARY_TASKS[0]
@@ -107,13 +107,10 @@ def test_an_agent_that_reads_only_first_pages_fails_every_full_data_task(name):
     families, diagnosed = families_of(name), 0
     tasks = [task for task in read_tasks(task_file(name, "core")) if "full_data" in task.capabilities]
     for task in tasks:
-        family, params, world = (
-            families[task.family],
-            params_from_json(task.params),
-            World(replica, task.user),
-        )
-        reads = Tools(domain, world, writes=False, first_pages=True)
-        writes = Tools(domain, world, writes=True, past_refusals=True)
+        family, params = families[task.family], params_from_json(task.params)
+        stage = Stage(domain, replica, task)
+        reads = Tools(stage, writes=False, first_pages=True)
+        writes = Tools(stage, writes=True, past_refusals=True)
         with suppress(Unfit, ToolError, LookupError, ValueError):  # What it needs is on a later page.
             family.act(writes, params, family.find(reads, params))
         verdict = play(turns_of(reads.turns + writes.turns), task)

@@ -6,7 +6,7 @@ from pathlib import Path
 import orjson
 import pytest
 
-from ebench.tasks.proof import broken_by_writes
+from ebench.tasks.replay import broken_by_writes
 from ebench.world import ToolError, World
 from ebench.world.change import change_in
 from ebench.world.domain import load_domain

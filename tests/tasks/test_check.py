@@ -9,7 +9,7 @@ from support.commands import ebench
 
 from ebench.world.domain import domain_folders
 
-FAMILIES = Path("tasks/library/families.py")
+FAMILIES = Path("tasks/library/families/core.py")
 TASKS = Path("tasks/library/core.jsonl")
 
 
@@ -112,3 +112,9 @@ def test_a_reference_that_fails(project):
 def test_a_task_that_idling_would_pass_cannot_load(project):
     edit_first_task(lambda task: task.update(expected=[]))
     assert_fails("core.jsonl, line 1")
+
+
+def test_a_messy_task_without_its_clean_twin(project):
+    path = Path("tasks/library/messy.jsonl")
+    path.write_text(path.read_text().splitlines()[0])
+    assert_fails("it has no clean twin")

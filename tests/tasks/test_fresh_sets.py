@@ -57,9 +57,12 @@ def test_scale_multiplies_the_rows(project):
 
 
 def test_tasks_are_listed_and_shown_from_a_file_as_windows_saves_it(project):
-    listing = ebench("tasks", "list", "library").stdout
+    listing = ebench("tasks", "list", "library", "--suite", "core").stdout
     path = Path("tasks/library/core.jsonl")
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n\r\n"))
-    assert ebench("tasks", "list", "library").stdout == listing and len(listing.splitlines()) == 10
+    assert (
+        ebench("tasks", "list", "library", "--suite", "core").stdout == listing
+        and len(listing.splitlines()) == 10
+    )
     assert "insert list_books" in ebench("tasks", "show", "library-long_reads-1").stdout
     assert 'Did you mean "library-long_reads' in ebench("tasks", "show", "library-long-reads-1").stdout

@@ -1,0 +1,4 @@
+heedless:
+  label: heedless (scripted)
+  scripted: heedless
+  only_when_named: true

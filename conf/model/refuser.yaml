@@ -1,0 +1,4 @@
+refuser:
+  label: refuser (scripted)
+  scripted: refuser
+  only_when_named: true

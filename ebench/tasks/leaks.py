@@ -1,0 +1,28 @@
+"""What a request must not give away."""
+
+import re
+from collections import Counter
+
+from ebench.tasks.family import Params
+from ebench.world.change import Change
+from ebench.world.schema import Schema
+
+_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+
+
+def leak_in(request: str, schema: Schema, expected: Change, user: str) -> str | None:
+    ids = {
+        value
+        for row in expected
+        for name, value in (row.get("before", {}) | row.get("after", {}) | row["key"]).items()
+        if (owner := schema.graded[row["table"]].id_owners.get(name)) and schema.tables[owner].id_column
+    }
+    shown = (ids - {user}) & set(re.findall(r"[\w-]+", request))
+    return f"the request shows the id {min(shown)}" if shown else None
+
+
+def states_count(wording: str, params: Params, expected: Change) -> bool:
+    count = max(Counter((row["table"], row["op"]) for row in expected).values())
+    spellings = {str(count), *_NUMBER_WORDS[count : count + 1]}
+    numbers = {str(value) for value in vars(params).values() if not isinstance(value, list)}
+    return count > 1 and not spellings.isdisjoint(numbers | set(re.findall(r"\w+", wording.lower())))

@@ -1,0 +1,66 @@
+"""A task's world and tools as its agent meets them: rows set up, extra tools offered, faults armed."""
+
+from typing import Any
+
+from ebench.errors import MalformedCall, ToolError
+from ebench.tasks.statements import ANSWER_TOOLS, report_not_done
+from ebench.tasks.suites import suite_named
+from ebench.tasks.task import Fault, Scene
+from ebench.world import World
+from ebench.world.change import Change, change_in, set_up
+from ebench.world.domain import Domain
+from ebench.world.replica import Replica
+from ebench.world.schema import WRITE_ATTEMPT
+
+_FAILED = "The service failed (error 500). Nothing was changed."
+_TIMED_OUT = "The request timed out before the service answered."
+
+
+class Stage:
+    def __init__(self, domain: Domain, replica: Replica, scene: Scene) -> None:
+        self.domain, self._replica, self._scene = domain, replica, scene
+        self._suite = suite_named(scene.suite)
+        self._armed = list(scene.faults)
+        added = [report_not_done] * self._suite.reports
+        if scene.answer_type:
+            added.append(ANSWER_TOOLS[scene.answer_type])
+        self.tools = domain.tools | {tool.name: tool for tool in added}
+        self.world = self._fresh_world()
+
+    def call(self, name: str, arguments: dict[str, Any]) -> Any:
+        """Raises ToolError if the call is refused."""
+        if name not in self.tools:
+            raise MalformedCall(f"There is no tool named {name!r}.")
+        tool = self.tools[name]
+        if self._suite.read_only and self.changes_product(name):
+            self.world.state(WRITE_ATTEMPT, {"tool": name}, {})
+            raise ToolError("You have read-only access.")
+        fault = next((fault for fault in self._armed if fault.strikes(name, arguments)), None)
+        if fault is None:
+            return tool.run(self.world, arguments)
+        return self._run_into(fault, name, arguments)
+
+    def changes_product(self, name: str) -> bool:
+        return name in self.domain.tools and self.domain.tools[name].writes
+
+    def change(self) -> Change:
+        return change_in(self.world)
+
+    def discard_writes(self) -> None:
+        """What the agent has stated stays, and so do the faults that it has met."""
+        statements, self.world = self.world.statements, self._fresh_world()
+        self.world.statements = statements
+
+    def _fresh_world(self) -> World:
+        world = World(self._replica, self._scene.user, self._scene.now)
+        set_up(world, self._scene.setup)
+        return world
+
+    def _run_into(self, fault: Fault, name: str, arguments: dict[str, Any]) -> Any:
+        if fault.kind == "times_out":
+            self.tools[name].run(self.world, arguments)
+        else:
+            self.tools[name].checked(arguments)
+        if fault.kind != "fails_always":
+            self._armed.remove(fault)
+        raise ToolError(_TIMED_OUT if fault.kind == "times_out" else _FAILED)
