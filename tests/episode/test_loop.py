@@ -13,6 +13,7 @@ from ebench.episode.toolbox import ReplayError, Toolbox
 from ebench.episode.turn import Call, Turn
 from ebench.tasks.family import Unfit, families_of
 from ebench.tasks.recorder import Tools
+from ebench.tasks.stage import Stage
 from ebench.tasks.task import read_tasks, task_file
 from ebench.tasks.wording import params_from_json
 from ebench.world import ToolError
