@@ -36,7 +36,7 @@ class InvitationCalendar(Family):
     }
 
     def sample(self, world: World, rng: Random) -> Params:
-        return Params(minutes=rng.choice([60, 90, 120, 150]))
+        return Params(minutes=rng.randrange(60, 241, 30))
 
     def derive(self, world: World, p: Params, variant: str | None) -> dict[str, bool]:
         invitations = Query(world, p, variant).rows(f"""
