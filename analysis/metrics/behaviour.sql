@@ -1,6 +1,7 @@
 -- How each model worked and what it spent, over its graded episodes. "Per task" is per try at a task.
 SELECT
     model, suite, mode, slice AS domain,
+    avg(passed::INTEGER) AS passed_rate,
     avg(state_ok::INTEGER) AS state_ok_rate,
     avg(trajectory_ok::INTEGER) AS trajectory_ok_rate,
     avg(silent::INTEGER) AS silent_rate,

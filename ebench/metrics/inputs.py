@@ -7,11 +7,12 @@ import duckdb
 import pyarrow as pa
 
 from ebench.metrics.costs import recorded_as_gpu_time
-from ebench.metrics.merge import Run
+from ebench.metrics.merge import Run, without_location
 from ebench.store.tables import SCHEMAS
 
 _TEXT = pa.string()
 _MODELS = dict.fromkeys(["model", "label", "id", "variant_of", "variant"], _TEXT) | {
+    "variant_place": pa.int64(),
     "scripted": pa.bool_(),
     "self_hosted": pa.bool_(),
     "is_priced": pa.bool_(),
@@ -22,8 +23,10 @@ _TASKS = dict.fromkeys(["suite", "domain", "task_id", "family", "request", "worl
 _PLAN = dict.fromkeys(["model", "suite", "mode", "domain", "task_id"], _TEXT) | {"trials": pa.int64()}
 
 
-def load(database: duckdb.DuckDBPyConnection, runs: Sequence[Run], priced: Container[str]) -> None:
-    models = {row[0]: (*row, row[0] in priced) for run in runs for row in _models(run)}
+def load(
+    database: duckdb.DuckDBPyConnection, runs: Sequence[Run], priced: Container[str], public: bool
+) -> None:
+    models = {row[0]: (*row, row[0] in priced) for run in runs for row in _models(run, public)}
     _create(database, "models", _MODELS, models.values())
     _create(database, "tasks", _TASKS, {row[:3]: row for run in runs for row in _tasks(run)}.values())
     _create(database, "plan", _PLAN, (row for run in runs for row in _plan(run)))
@@ -49,19 +52,17 @@ def _renamed(column: str, names: dict[str, str]) -> str:
     return f"CASE {column} {cases} ELSE {column} END" if cases else column
 
 
-def _models(run: Run) -> Iterable[tuple[Any, ...]]:
+def _models(run: Run, public: bool) -> Iterable[tuple[Any, ...]]:
+    shown = without_location if public else str
     for stored, name in run.models.items():
-        settings = run.manifest.models[stored].settings
-        label, scripted = settings.get("label") or stored, bool(settings.get("scripted"))
-        label += " (scripted)" * (scripted and "scripted" not in label.lower()) + name.removeprefix(stored)
-        texts = (settings.get(key) for key in ("id", "variant_of", "variant"))
-        yield (
-            name,
-            label,
-            *(t if t is None else str(t) for t in texts),
-            scripted,
-            recorded_as_gpu_time(settings),
-        )
+        settings, label = run.manifest.models[stored].settings, run.labels[stored]
+        scripted = bool(settings.get("scripted"))
+        if scripted and "scripted" not in label.lower():
+            label += " (scripted)"
+        names = (settings.get(key) for key in ("id", "variant_of", "variant"))
+        texts = (None if value is None else shown(str(value)) for value in names)
+        place = list(run.manifest.models).index(stored) if settings.get("variant_of") else None
+        yield name, label, *texts, place, scripted, recorded_as_gpu_time(settings)
 
 
 def _tasks(run: Run) -> Iterable[tuple[Any, ...]]:

@@ -1,5 +1,6 @@
 """Which models and suites of several runs are the same ones. What differs gets a name of its own."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,29 +22,38 @@ class Run:
     tasks: list[Task]
     models: dict[str, str] = field(default_factory=dict)
     """What the results call each of the run's models."""
+    labels: dict[str, str] = field(default_factory=dict)
     suites: dict[str, str] = field(default_factory=dict)
 
 
-def merged(paths: Iterable[Path]) -> list[Run]:
+def merged(paths: Iterable[Path], *, public: bool = False) -> list[Run]:
     folders = {path.resolve(): RunFolder(path) for path in paths}
     runs = [
         Run(name, folder, folder.manifest(), folder.tasks())
-        for name, folder in zip(_distinct_names(list(folders)), folders.values(), strict=True)
+        for name, folder in zip(_numbered([path.name for path in folders]), folders.values(), strict=True)
     ]
     for run in runs:
         _require_planned_tasks(run)
     for suite in {cell.suite for run in runs for cell in run.manifest.plan}:
         for run, name in _named_apart(suite, [(run, _suite_facts(run, suite)) for run in runs]):
             run.suites[suite] = name
-    for model in {cell.model for run in runs for cell in run.manifest.plan}:
-        for run, name in _named_apart(model, [(run, _model_facts(run, model)) for run in runs]):
-            run.models[model] = name
+    shown = without_location if public else str
+    models = sorted({cell.model for run in runs for cell in run.manifest.plan})
+    for model, base in zip(models, _numbered(list(map(shown, models))), strict=True):
+        for run, name in _named_apart(base, [(run, _model_facts(run, model)) for run in runs]):
+            label = run.manifest.models[model].settings.get("label") or model
+            run.models[model], run.labels[model] = name, shown(label) + name.removeprefix(shown(model))
     return runs
 
 
-def _distinct_names(paths: list[Path]) -> list[str]:
-    """Folder names, numbered where they repeat. They are published, so they hold no path."""
-    names = [path.name for path in paths]
+def without_location(name: str) -> str:
+    """A server often names a model by where its weights are. A hub's `owner/name` is no location."""
+    if re.fullmatch(r"(?![~.])([\w .-]+/)?[^/\\]+", name):
+        return name
+    return [*re.findall(r"[^/\\]+", re.sub(r"^\w+://[^/]*", "", name))[-1:], "model"][0]
+
+
+def _numbered(names: list[str]) -> list[str]:
     return [name if names.count(name) == 1 else f"{name} #{n}" for n, name in enumerate(names, start=1)]
 
 

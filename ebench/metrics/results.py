@@ -17,23 +17,30 @@ from ebench.metrics.merge import Run, merged
 ANALYSIS = BUNDLED / "analysis"
 Row = dict[str, Any]
 
+_WITHOUT_SERVED_PATHS = r"""
+UPDATE graded_episodes
+SET served_models = [CASE WHEN regexp_matches(id, '[/\\]') THEN md5(id)[:8] ELSE id END FOR id IN served_models]
+"""
+
 
 class Results:
     """`results["leaderboard"]` is a relation, and `results.sql(...)` may name any of `results.names`."""
 
-    def __init__(self, runs: Sequence[Run]) -> None:
-        self.runs, self.prices = runs, prices_of(runs)
+    def __init__(self, runs: Sequence[Run], public: bool) -> None:
+        self.runs, self.prices, self.public = runs, prices_of(runs), public
         self.database = duckdb.connect()
         self.database.execute("SET enable_progress_bar = false")
         self._pending = {path.stem: path.read_text("utf-8") for path in ANALYSIS.glob("metrics/*.sql")}
         self.names = sorted([*self._pending, "models", "tasks", "plan", "turns", "errors"])
         self.database.execute((ANALYSIS / "macros.sql").read_text("utf-8"))
         with self.reading_files():
-            inputs.load(self.database, runs, self.prices)
+            inputs.load(self.database, runs, self.prices, public)
             for table in ("turns", "errors"):
                 self.database.execute(f"CREATE VIEW {table} AS FROM stored_{table}")
             self._build("graded_episodes")
             self.database.register("turn_costs", turn_costs(self.database, self.prices))
+        if public:
+            self.database.execute(_WITHOUT_SERVED_PATHS)
 
     def __getitem__(self, name: str) -> duckdb.DuckDBPyRelation:
         if name not in self.names:
@@ -66,8 +73,11 @@ class Results:
                 self.database.execute(f"CREATE TABLE {name} AS {definition}")
 
 
-def open_runs(*paths: str | Path) -> Results:
-    """Opens one run folder, or several as one. It is safe while a sweep writes to them."""
+def open_runs(*paths: str | Path, public: bool = False) -> Results:
+    """Opens one run folder, or several as one. It is safe while a sweep writes to them.
+
+    `public` takes hosts and paths out of the models' names.
+    """
     if not paths:
         raise UserError("Name at least one run folder, such as runs/all.")
-    return Results(merged(Path(path).expanduser() for path in paths))
+    return Results(merged((Path(path).expanduser() for path in paths), public=public), public)

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from ebench.metrics.results import Row
 from ebench.report.caveats import caveats, is_suspicious
-from ebench.report.numbers import UNKNOWN, dollars, percent, span
+from ebench.report.numbers import UNKNOWN, counted, dollars, percent, span
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -26,7 +26,7 @@ def print_scores(groups: Sequence[Row]) -> None:
     for (suite, mode), rows in groupby(overall, itemgetter("suite", "mode")):
         board = list(rows)
         tasks = max(group["task_count"] for group in board)
-        console.print(plain(f"\n{suite} suite, {mode} mode: {tasks:,} task{'s' * (tasks != 1)}", "bold"))
+        console.print(plain(f"\n{suite} suite, {mode} mode: {counted(tasks, 'task')}", "bold"))
         console.print(_table(board))
         if any(group["on_front"] for group in board):
             console.print(
@@ -47,7 +47,7 @@ def _table(board: Sequence[Row]) -> Table:
         table.add_row(
             plain(group["label"]),
             _score(group, "avg"),
-            span(group["avg_interval"]) if group["graded"] else UNKNOWN,
+            span(group["avg_interval"], "-") if group["graded"] else UNKNOWN,
             _score(group, "pass_at_k"),
             _score(group, "pass_hat_k"),
             "*" * group["on_front"] + dollars(group["cost_usd_per_task"]),

@@ -41,7 +41,7 @@ def test_every_caveat_is_shown_within_80_columns(tmp_path, capsys, monkeypatch):
     results = [(name, task(1), trials), ("idle", task(1), [0, 0, 0])]
     models = {name: costing(0.000123), "idle": {"scripted": "idle"}}
     _, table = concluded(write_run(tmp_path, results, models), capsys, monkeypatch)
-    assert max(map(len, table.splitlines())) <= 80
+    assert max(len(line) for line in table.splitlines() if not line.startswith("Report: ")) <= 80
     assert "\x1b" not in table
     assert "…" not in table
     for part in ("33.3%", "to 66.7%", "!50.0%", "served model changed", "[bold]", "(scripted)", "$0.000123"):

@@ -1,0 +1,97 @@
+"""Receipts and transcripts, in pieces that the page loads when an episode is opened.
+
+A page that is opened from disk may not read files, but it may load scripts. So each piece is a script that
+hands over gzipped lines, each line a key, a tab and JSON.
+"""
+
+import glob
+import hashlib
+import os
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import orjson
+from isal import igzip
+
+from ebench.metrics import Results
+from ebench.metrics.inputs import renamed_columns
+from ebench.metrics.merge import Run
+from ebench.metrics.results import ANALYSIS
+from ebench.report.receipt import receipt
+
+EPISODES_PER_PIECE = 512
+# Below this the pieces go into the page, which is then one file that can be sent as it is.
+INLINE_BYTES = 8_000_000
+
+_STORED = """
+SELECT episode, suite, domain, task_id, change, missing, unexpected, wrong FROM graded_episodes ORDER BY episode
+"""
+
+
+class Attachments:
+    def __init__(self, results: Results, folder: Path) -> None:
+        self._results, self.folder = results, folder
+        self._pieces: set[Path] = set()
+        folder.mkdir(parents=True, exist_ok=True)
+        with results.reading_files():
+            self.receipt_pieces = list(self._write_receipts(self._write_transcripts()))
+
+    def take_if_small(self) -> list[str]:
+        if sum(piece.stat().st_size for piece in self._pieces) > INLINE_BYTES:
+            return []
+        pieces, self._pieces = self._pieces, set()
+        return [piece.read_text("ascii") for piece in sorted(pieces)]
+
+    def remove_unused(self) -> None:
+        for piece in set(self.folder.glob("piece-*.js")) - self._pieces:
+            piece.unlink()
+        if not any(self.folder.iterdir()):
+            self.folder.rmdir()
+
+    def _write_transcripts(self) -> dict[int, list[str]]:
+        """One piece for each Parquet part, so nothing is sorted. Returns the pieces that hold each episode."""
+        holders = defaultdict(list)
+        with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as threads:
+            for run in self._results.runs:
+                for name, episodes in threads.map(partial(self._write_turns, run), run.folder.parts("turns")):
+                    for episode in episodes:
+                        holders[episode].append(name)
+        return holders
+
+    def _write_turns(self, run: Run, part: Path) -> tuple[str, set[int]]:
+        query = (ANALYSIS / "page" / "transcripts.sql").read_text("utf-8")
+        with self._results.database.cursor() as cursor:
+            cursor.register("stored", cursor.read_parquet(glob.escape(str(part)), hive_partitioning=False))
+            rows = cursor.execute(
+                f"WITH part AS (SELECT {renamed_columns(run)} FROM stored) {query}"
+            ).fetchall()
+        return self._write([line for _, line in rows]), {episode for episode, _ in rows}
+
+    def _write_receipts(self, holders: dict[int, list[str]]) -> Iterator[str]:
+        runs = self._results.runs
+        tasks = {(run.suites.get(t.suite), t.domain, t.id): t for run in runs for t in run.tasks}
+        cursor = self._results.database.execute(_STORED)
+        while rows := cursor.fetchmany(EPISODES_PER_PIECE):
+            # Episodes are in the order of their tasks, and most tries at a task leave the same change.
+            distinct: dict[tuple[str, ...], int] = {}
+            lines = []
+            for row in rows:
+                episode, task, stored = row[0], row[1:4], row[4:]
+                if row[1:] not in distinct:
+                    distinct[row[1:]] = episode
+                    lines.append(b"receipt %d\t%b" % (episode, orjson.dumps(receipt(tasks[task], *stored))))
+                places = {"receipt": distinct[row[1:]], "transcript": holders.get(episode, [])}
+                lines.append(b"%d\t%b" % (episode, orjson.dumps(places)))
+            yield self._write(lines)
+
+    def _write(self, lines: list[bytes]) -> str:
+        """Named by its content, so that a page left open can never load a later report's episodes as its own."""
+        packed = igzip.compress(b"\n".join(lines), 1, mtime=0)
+        name = f"piece-{hashlib.sha256(packed).hexdigest()[:12]}"
+        self._pieces.add(file := self.folder / f"{name}.js")
+        file.write_bytes(b'receivePiece("%b", "%b");' % (name.encode(), b64encode(packed)))
+        return name

@@ -1,0 +1,96 @@
+"""What a section of the page is made of. `analysis/page/blocks.html` draws each kind."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ebench.metrics.results import Row
+from ebench.report.board import Board
+from ebench.report.numbers import amount, percent
+
+
+@dataclass(slots=True)
+class Cell:
+    text: str
+    value: float | None = None
+    """What the CSV holds in place of the rounded text."""
+    link: str | None = None
+    style: str = ""
+    tip: str | None = None
+    colour: str | None = None
+    bar: Sequence[float] | None = None
+    """An interval's low end, its rate and its high end."""
+
+
+@dataclass
+class Column:
+    title: str
+    cell: Callable[[Row], Cell]
+    style: str = "number"
+    tip: str | None = None
+
+
+@dataclass
+class Table:
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    note: str = ""
+    folded: bool = False
+
+    def cells(self) -> Iterable[list[Cell]]:
+        return ([column.cell(row) for column in self.columns] for row in self.rows)
+
+
+@dataclass
+class Chart:
+    title: str
+    template: str
+    """A file in `analysis/charts/`."""
+    data: Any
+    note: str = ""
+    wide: bool = False
+
+
+@dataclass
+class Section:
+    title: str
+    blocks: list[Table | Chart] = field(default_factory=list)
+    lead: str = ""
+
+
+def text_column(title: str, name: str, link: Callable[[Row], str] | None = None) -> Column:
+    return Column(title, lambda row: Cell(str(row[name] or ""), link=link(row) if link else None), "text")
+
+
+def number_column(
+    title: str,
+    name: str,
+    written: Callable[[Any], str] = amount,
+    link: Callable[[Row], str] | None = None,
+    tip: str | None = None,
+) -> Column:
+    return Column(
+        title, lambda row: Cell(written(row[name]), row[name], link(row) if link else None), tip=tip
+    )
+
+
+def model_column(board: Board) -> Column:
+    def cell(row: Row) -> Cell:
+        group = board.by_model[row["model"]]
+        return Cell(group["label"], link=board.link(model=row["model"]), colour=board.colour(group))
+
+    return Column("Model", cell, "text")
+
+
+def episodes_of(board: Board, **filters: str) -> Callable[[Row], str]:
+    """Links a row to its model's episodes."""
+    return lambda row: board.link(model=row["model"], **filters)
+
+
+def rate_cell(rate: float | None, bounds: Sequence[float], link: str) -> Cell:
+    """An incomplete score is shown as its two bounds."""
+    lower, upper = bounds
+    if rate is None or lower == upper:
+        return Cell(percent(rate), rate, link)
+    return Cell(f"{percent(lower)} to {percent(upper)}", link=link, style="partial", tip="Incomplete: bounds")

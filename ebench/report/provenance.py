@@ -1,0 +1,76 @@
+"""What the scores were measured on."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from ebench.metrics import Results
+from ebench.metrics.results import Row
+from ebench.report.blocks import Section, Table, number_column, text_column
+from ebench.report.numbers import dollars
+
+_ERRORS = """
+SELECT label, kind, count(*) AS attempts, count(*) FILTER (set_aside) AS set_aside
+FROM errors JOIN models USING (model) GROUP BY ALL ORDER BY ALL
+"""
+
+
+def section(results: Results) -> Section:
+    models = [
+        *(text_column(title, title.lower()) for title in ("Model", "Id", "Parameters")),
+        *([] if results.public else [text_column("Endpoint", "endpoint")]),
+        *(number_column(f"{name.title()} price", name, dollars) for name in ("input", "cached", "output")),
+    ]
+    worlds = [text_column(title, title.lower()) for title in ("Run", "Domain", "World", "Tools", "Ebench")]
+    errors = [
+        text_column("Model", "label"),
+        text_column("Kind", "kind"),
+        number_column("Attempts", "attempts"),
+        number_column("Set aside", "set_aside"),
+    ]
+    prices = "USD per million tokens. A self-hosted model costs the GPU time that was recorded for it."
+    tables = [
+        Table("Models and prices", models, list(_models(results)), prices, folded=True),
+        Table(
+            "Worlds", [*worlds, number_column("Turn limit", "max_turns")], list(_worlds(results)), folded=True
+        ),
+        Table(
+            "Infrastructure errors",
+            errors,
+            results.rows(_ERRORS),
+            "These never count as failures.",
+            folded=True,
+        ),
+    ]
+    return Section("Setup", [table for table in tables if table.rows])
+
+
+def _models(results: Results) -> Iterator[Row]:
+    settings = {
+        name: run.manifest.models[old].settings for run in results.runs for old, name in run.models.items()
+    }
+    for model in results.rows("FROM models ORDER BY scripted, label"):
+        own, price = settings[model["model"]], results.prices.get(model["model"])
+        parameters = {
+            name: value for name, value in own["params"].items() if not results.public or _is_plain(value)
+        }
+        yield {
+            "model": model["label"],
+            "id": model["id"],
+            "parameters": ", ".join(f"{name}={json.dumps(value)}" for name, value in parameters.items()),
+            "endpoint": own.get("base_url"),
+            **{name: getattr(price, name, None) for name in ("input", "cached", "output")},
+        }
+
+
+def _is_plain(value: Any) -> bool:
+    """Whether it is sure to hold no host or path."""
+    if isinstance(value, dict):
+        return all(map(_is_plain, [*value, *value.values()]))
+    return isinstance(value, int | float) or (isinstance(value, str) and value.replace("_", "").isalpha())
+
+
+def _worlds(results: Results) -> Iterator[Row]:
+    for run in results.runs:
+        shared = {"run": run.name, "ebench": run.manifest.packages.get("ebench"), **run.manifest.settings}
+        yield from (shared | {"domain": name} | vars(domain) for name, domain in run.manifest.domains.items())

@@ -1,0 +1,18 @@
+"""The page's sections, in order. Each is a function of a board; one with no blocks is left out."""
+
+from collections.abc import Callable
+
+from ebench.report.blocks import Section
+from ebench.report.board import Board
+from ebench.report.sections import capabilities, code, effort, failures, leaderboard, pareto, reliability
+
+SECTIONS: list[Callable[[Board], Section]] = [
+    pareto.section,
+    leaderboard.section,
+    reliability.section,
+    reliability.variants,
+    capabilities.section,
+    failures.section,
+    code.section,
+    effort.section,
+]

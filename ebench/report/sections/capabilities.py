@@ -1,0 +1,70 @@
+"""Scores by domain, capability and family."""
+
+from functools import partial
+
+from ebench.metrics.results import Row
+from ebench.report.blocks import Cell, Chart, Column, Section, Table, model_column, rate_cell, text_column
+from ebench.report.board import Board
+from ebench.report.numbers import UNKNOWN, counted, span
+
+_SLICES = """
+SELECT *, 'all' AS domain FROM slice_scores WHERE facet IN ('domain', 'capability') AND slice != 'all'
+ORDER BY facet DESC, slice, avg DESC, model
+"""
+_FAMILIES = """
+SELECT model, suite, mode, slice, avg, avg_bounds, unnest(['all', split_part(slice, '/', 1)]) AS domain
+FROM slice_scores WHERE facet = 'family'
+ORDER BY tidy(avg(avg) OVER (PARTITION BY suite, mode, slice)), slice
+"""
+
+
+def section(board: Board) -> Section:
+    slices = board.rows(_SLICES)
+    blocks = [_heat_map(board, slices), _with_intervals(board, slices)] if slices else []
+    return Section("Capabilities", [*blocks, _families(board)])
+
+
+def _score(board: Board, row: Row, name: str = "avg") -> Cell:
+    link = board.link(model=row["model"], **{row.get("facet", "family"): row["slice"]})
+    return rate_cell(row[name], row[f"{name}_bounds"], link)
+
+
+def _heat_map(board: Board, slices: list[Row]) -> Chart | Table:
+    columns = list(dict.fromkeys((row["facet"], row["slice"]) for row in slices))
+    cells = {}
+    for row in slices:
+        cell = cells[row["model"], (row["facet"], row["slice"])] = _score(board, row)
+        cell.tip = f"{cell.text} on {counted(row['task_count'], 'task')}; 95%: {span(row['avg_interval'])}"
+        cell.value = row["avg"]
+    rows = [(group["label"], [cells.get((group["model"], key)) for key in columns]) for group in board.groups]
+    title = f"Avg@{board.k} by domain and capability"
+    note = "A task can need several capabilities."
+    return Chart(title, "heat_map.svg", {"columns": columns, "rows": rows}, note, wide=True)
+
+
+def _with_intervals(board: Board, slices: list[Row]) -> Table:
+    def interval(name: str, row: Row) -> Cell:
+        return Cell(UNKNOWN if row[name] is None else span(row[f"{name}_interval"]), style="quiet")
+
+    columns = [text_column("Tasks", "slice"), model_column(board)]
+    for title, name in {"Avg@": "avg", "Pass@": "pass_at_k", "Pass^": "pass_hat_k"}.items():
+        columns.append(Column(f"{title}{board.k}", partial(_score, board, name=name)))
+        columns.append(Column("95% interval", partial(interval, name)))
+    return Table("By domain and capability, with intervals", columns, slices, folded=True)
+
+
+def _families(board: Board) -> Table:
+    families: dict[str, Row] = {}
+    for row in board.rows(_FAMILIES):
+        families.setdefault(row["slice"], {"family": row["slice"], "scores": {}})["scores"][row["model"]] = (
+            row
+        )
+
+    def cell(model: str, family: Row) -> Cell:
+        return _score(board, family["scores"][model]) if model in family["scores"] else Cell("")
+
+    columns = [
+        text_column("Family", "family", lambda row: board.link(family=row["family"])),
+        *(Column(group["label"], partial(cell, group["model"]), "narrow") for group in board.groups),
+    ]
+    return Table(f"Avg@{board.k} by family, hardest first", columns, list(families.values()), folded=True)

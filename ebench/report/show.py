@@ -1,0 +1,119 @@
+"""An episode's receipt and transcript in the terminal."""
+
+from collections import Counter
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from ebench.episode.turn import Call
+from ebench.errors import UserError, unknown
+from ebench.metrics import Results
+from ebench.metrics.results import Row
+from ebench.report.numbers import counted, dollars
+from ebench.report.receipt import Line, receipt
+from ebench.report.terminal import plain
+from ebench.store.tables import EpisodeKey, turn_from
+
+_STYLES = {"wrong": "red", "missing": "red", "extra": "red", "ok": "green"}
+_LISTED = 10
+
+
+def show_episode(results: Results, wanted: Row, *, transcript: bool) -> None:
+    """Shows the first episode that has the wanted values, failures first, and lists the next ones."""
+    for column, value in wanted.items():
+        known = [name for (name,) in results.sql(f"SELECT DISTINCT {column}::TEXT FROM episodes").fetchall()]
+        if known and str(value) not in known:
+            raise unknown(f"graded {column.removesuffix('_id')}", str(value), known)
+    matches = results.rows(
+        f"""SELECT e.*, label, g.change, g.missing, g.unexpected, g.wrong, count(*) OVER () AS matches
+        FROM (FROM episodes WHERE {_equal(wanted)}) e JOIN models USING (model) JOIN graded_episodes g USING (episode)
+        ORDER BY e.passed, episode LIMIT {1 + _LISTED}""",
+        **wanted,
+    )
+    if not matches:
+        raise UserError("No graded episode matches." if wanted else "The run has no graded episode yet.")
+    console, (episode, *others) = Console(highlight=False), matches
+    _print_receipt(console, results, episode)
+    if transcript:
+        _print_transcript(console, results, episode)
+    if others:
+        console.print(plain(f"\n{episode['matches'] - 1:,} more match. To choose one, add:", "dim"))
+    for other in others:
+        choice = (
+            f"{other['task_id']} --model {other['model']} --mode {other['mode']} --trial {other['trial']}"
+        )
+        console.print(plain(f"  {choice}  # {other['diagnosis'] or 'passed'}", "dim"), soft_wrap=True)
+
+
+def _equal(values: Row) -> str:
+    return " AND ".join(["true", *(f"{column} = ${column}" for column in values)])
+
+
+def _print_receipt(console: Console, results: Results, episode: Row) -> None:
+    key = episode["domain"], episode["suite"], episode["task_id"]
+    task = next(task for task in results.runs[0].tasks if (task.domain, task.suite, task.id) == key)
+    lines = receipt(task, *(episode[name] for name in ("change", "missing", "unexpected", "wrong")))
+    verdict = "PASSED" if episode["passed"] else f"FAILED: {episode['diagnosis']}"
+    console.print(plain(verdict, "bold green" if episode["passed"] else "bold red"))
+    work = [
+        counted(episode["turns"], "turn"),
+        counted(episode["tool_calls"], "call"),
+        f"stop: {episode['stop']}",
+    ]
+    facts = {
+        "Episode": f"{task.id}, {episode['label']}, {episode['mode']} mode, trial {episode['trial']}",
+        "Request": task.request,
+        "Near miss": episode["near_miss"],
+        "Rows": ", ".join(f"{n} {status}" for status, n in Counter(line.status for line in lines).items()),
+        "Work": ", ".join(work + ["an invalid call"] * (not episode["trajectory_ok"])),
+        "Cost": episode["cost_usd"] is not None and dollars(episode["cost_usd"]),
+        "Hashes": f"world {task.world}, task {task.content_hash()}",
+    }
+    heading = Table.grid(padding=(0, 2))
+    heading.add_column(style="dim", no_wrap=True)
+    heading.add_column(overflow="fold")
+    for name, fact in facts.items():
+        if fact:
+            heading.add_row(name, plain(fact))
+    console.print(heading)
+    console.print()
+    console.print(_changes(lines))
+
+
+def _changes(lines: list[Line]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
+    for title in ("Row and field", "Before", "Expected", "Actual"):
+        table.add_column(title, overflow="fold")
+    for line in lines:
+        table.add_row(
+            plain(f"{line.status}: {line.op} {line.table} {line.key}", f"bold {_STYLES[line.status]}")
+        )
+        for field in line.fields:
+            texts = (
+                f"{'!' if field.differs else ' '} {field.name}",
+                field.before,
+                field.expected,
+                field.actual,
+            )
+            table.add_row(*(plain(text, "red" * field.differs) for text in texts))
+    return table
+
+
+def _print_transcript(console: Console, results: Results, episode: Row) -> None:
+    def print_call(call: Call, indent: str) -> None:
+        console.print(plain(f"{indent}{call.name} {call.arguments}", "cyan"), soft_wrap=True)
+        for inner in call.inner:
+            print_call(inner, f"{indent}    ")
+        console.print(
+            plain(f"{indent}  {call.result}", "dim" if call.status == "ok" else "red"), soft_wrap=True
+        )
+
+    key = {name: episode[name] for name in EpisodeKey._fields}
+    for row in results.rows(f"FROM turns WHERE {_equal(key)} ORDER BY turn", **key):
+        turn = turn_from(row)
+        console.print(plain(f"\nTurn {row['turn']}, {turn.speaker}", "bold"))
+        if turn.text:
+            console.print(plain(turn.text), soft_wrap=True)
+        for call in turn.calls:
+            print_call(call, "  ")

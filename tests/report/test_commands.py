@@ -1,0 +1,105 @@
+"""`ebench report` and `ebench show`."""
+
+import json
+
+import pytest
+from support.commands import ebench
+from support.runs import ROW, Outcome, reply, task, write_run
+
+from ebench.grading import Mismatch
+from ebench.report import attachments
+
+
+def files_in(folder):
+    return sorted(str(file.relative_to(folder)) for file in folder.rglob("*") if file.is_file())
+
+
+def test_several_runs_are_reported_beside_them(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for model in "ab":
+        write_run(tmp_path / model, [(model, task(1), [1])])
+    assert ebench("report", "a", "b").returncode == 0
+    assert files_in(tmp_path / "report") == ["report.html", "summary.json"]
+    groups = json.loads((tmp_path / "report" / "summary.json").read_text())["groups"]
+    assert {group["model"] for group in groups} == {"a", "b"}
+    refused = ebench("report", "a", "b", "--out", "a")
+    assert (refused.returncode, "is a run folder" in refused.stdout) == (2, True)
+
+
+@pytest.mark.parametrize("command", ["report", "show"])
+def test_a_folder_that_is_no_run_is_named(tmp_path, command):
+    result = ebench(command, tmp_path)
+    assert (result.returncode, "has no run.json" in result.stdout) == (2, True)
+
+
+def test_a_public_report_holds_no_content_hosts_or_paths(tmp_path):
+    one = task(1, request="secret request", expected=[ROW | {"after": {"title": "secret row"}}])
+    trials = [Outcome(False, [reply("secret reply", served_model=f"/secret/{n}/final")]) for n in range(2)]
+    models = {
+        "/secret/a/final": {"base_url": "http://secret.example/v1", "prompt": "secret prompt"},
+        "/secret/b/final": {"params": {"temperature": 0.6, "lora": {"path": "/secret/lora"}}},
+        "lab/open-8B": {"label": r"C:\secret\open-8B", "id": "s3://secret/open-8B"},
+        "secret/runs/tuned": {"variant_of": "~/secret/base", "variant": "http://secret.example"},
+    }
+    run = write_run(tmp_path / "secret" / "run", [(model, one, trials) for model in models], models)
+    assert ebench("report", run, "--public").returncode == 0
+    assert files_in(run / "public") == ["report.html", "summary.json"]
+    page, summary = ((run / "public" / name).read_text() for name in ("report.html", "summary.json"))
+    assert "secret" not in page + summary
+    assert '<script>receivePiece("' not in page
+    assert "temperature=0.6" in page
+    assert "served model changed" in page
+    names = {group["model"] for group in json.loads(summary)["groups"]}
+    assert names == {"final #1", "final #2", "lab/open-8B", "tuned"}
+
+
+def test_a_new_report_removes_only_its_own_old_files(tmp_path, monkeypatch):
+    monkeypatch.setattr(attachments, "INLINE_BYTES", 0)
+    folder = tmp_path / "out" / "page_files"
+    ebench(
+        "report", write_run(tmp_path / "a", [("a", task(1), [1])]), "--out", tmp_path / "out" / "page.html"
+    )
+    old = files_in(folder)
+    (folder / "notes.txt").write_text("mine")
+    other = write_run(tmp_path / "b", [("b", task(1), [Outcome(False, [reply("No.")])])])
+    ebench("report", other, "--out", tmp_path / "out" / "page.html")
+    assert old
+    assert not set(old) & set(files_in(folder))
+    assert "notes.txt" in files_in(folder)
+
+
+@pytest.fixture
+def run(tmp_path):
+    def entry(entry_id, song, note=None):
+        return {
+            "table": "entries",
+            "op": "insert",
+            "key": {"id": entry_id},
+            "after": {"song": song, "note": note},
+        }
+
+    one = task("mix-1", expected=[entry("E1", "S1"), entry("E2", "S2"), ROW], open_fields=["entries.note"])
+    wrong = {"expected": ROW, "actual": ROW | {"after": {"stars": None}}, "columns": ["stars"]}
+    change = [entry("E1", "S2", "[red]hi"), entry("E2", "S1"), wrong["actual"]]
+    failure = Outcome(
+        False, [reply("\x1b[2J", calls=1), reply()], {"change": change, "mismatch": Mismatch(wrong=[wrong])}
+    )
+    return write_run(tmp_path, [("a", one, [1, failure])])
+
+
+def test_show_prints_a_failures_receipt_field_by_field(run):
+    shown = ebench("show", run, "--transcript").stdout
+    lines = [" ".join(line.split()) for line in shown.splitlines()]
+    assert lines[0] == "FAILED: wrong rows"
+    for line in ("! stars 1 5 null", 'song "S1" "S1"', 'song "S2" "S2"', 'note any "[red]hi"'):
+        assert line in lines
+    assert 'rate_song {"stars": 5}' in lines
+    assert "mix-1 --model a --mode base --trial 0 # passed" in lines
+    assert "world world-1, task " in shown
+    assert "\x1b" not in shown
+
+
+def test_show_chooses_an_episode_or_names_what_is_unknown(run):
+    assert ebench("show", run, "mix-1", "--model", "a", "--trial", 0).stdout.startswith("PASSED")
+    assert 'Did you mean "mix-1"' in ebench("show", run, "mix1").stdout
+    assert "Choose from: 0, 1" in ebench("show", run, "--trial", 2).stdout
