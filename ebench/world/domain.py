@@ -38,10 +38,12 @@ class Domain:
 
     @cached_property
     def tools(self) -> dict[str, Tool]:
+        """Every top-level tool in `tools/`, alone or in a list of generated ones."""
         tools: dict[str, Tool] = {}
-        for value in definitions(self.folder, "tools"):
-            if isinstance(value, Tool) and tools.setdefault(value.name, value) is not value:
-                raise UserError(f"{self.name} has two tools named {value.name}.")
+        for defined in definitions(self.folder, "tools"):
+            for value in defined if isinstance(defined, list) else [defined]:
+                if isinstance(value, Tool) and tools.setdefault(value.name, value) is not value:
+                    raise UserError(f"{self.name} has two tools named {value.name}.")
         return dict(sorted(tools.items()))
 
     @cached_property

@@ -45,8 +45,12 @@ class Page(Generic[Item]):
 
 
 class Tool:
-    def __init__(self, function: Callable[..., Any], writes: bool, page_size: int) -> None:
+    def __init__(
+        self, function: Callable[..., Any], writes: bool, page_size: int, service: str | None
+    ) -> None:
         self.function, self.writes = function, writes
+        self.service = service
+        """The part of the product that it belongs to. With None, it comes with every part."""
         self.name = function.__name__
         self._hints = get_type_hints(function, include_extras=True)
         returns = self._hints.get("return")
@@ -104,9 +108,11 @@ class Tool:
         return create_model(self.name, __config__=config, **fields)
 
 
-def tool(*, writes: bool, page_size: int = 20) -> Callable[[Callable[..., Any]], Tool]:
+def tool(
+    *, writes: bool, page_size: int = 20, service: str | None = None
+) -> Callable[[Callable[..., Any]], Tool]:
     """Makes `function(world, ...)` a tool. Describe an argument with `Annotated[type, "text"]`."""
-    return lambda function: Tool(function, writes, page_size)
+    return lambda function: Tool(function, writes, page_size, service)
 
 
 def _one_page(listing: Page[Any], number: int, size: int) -> dict[str, Any]:
