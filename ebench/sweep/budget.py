@@ -22,7 +22,7 @@ class Account:
         self.under_way: dict[object, float] = {}
         """What each unfinished episode has cost so far."""
         self.replies = 0
-        self._prior = math.sqrt(prior.low * prior.high)
+        self._prior = prior.high
         self._finished, self._finished_usd = len(costs), sum(costs)
         self._recent: deque[tuple[int, float]] = deque(maxlen=50)
 
@@ -47,7 +47,8 @@ class Account:
         return float(costs * max(1 / len(self._recent), size / sizes))
 
     def episode_usd(self) -> float:
-        known = self._finished_usd / self._finished if self._finished else self._prior
+        """Errs high until episodes have finished: too many starts would leave some paid for and never graded."""
+        known = (self._finished_usd + self._prior) / (self._finished + 1)
         # Short episodes finish first, so count the others too, as half done.
         episodes = self._finished + len(self.under_way) / 2
         return max(known, self.spent_usd / episodes if episodes else 0)

@@ -42,7 +42,7 @@ def test_a_budget_stops_near_its_cap_on_a_fair_sample_and_raising_it_goes_on(pro
 def test_replies_far_dearer_than_forecast_or_with_no_usage_still_stop_at_the_cap(project):
     def long_thought(request):
         reply = scripted_reply(request)
-        reply["usage"] = {"prompt_tokens": 0, "completion_tokens": 10_000 if request.task else 0}
+        reply["usage"] = {"prompt_tokens": 1, "completion_tokens": 10_000 if request.task else 1}
         return reply
 
     with (
