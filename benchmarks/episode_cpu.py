@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from measure import EBENCH, ROOT, endpoint, fresh_set, measured
 from support.server import server_process
 
-from ebench import open_runs
+from ebench.metrics.results import open_runs
 from ebench.episode.agent import briefing_for
 from ebench.episode.toolbox import Toolbox
 from ebench.episode.turn import Call
@@ -59,7 +59,9 @@ def compare(domain: str, data: Path, seed: int, per_family: int, with_inspect: b
 
         def theirs(count: int) -> float:
             script = ROOT / "benchmarks" / "inspect_run.py"
-            return measured([sys.executable, script, data / "recording.json", count, url, data / "logs"]).cpu_seconds
+            return measured(
+                [sys.executable, script, data / "recording.json", count, url, data / "logs"]
+            ).cpu_seconds
 
         each = 1000 * (ours(len(tasks)) - ours(FEW)) / len(extra)
         against = "- | -"
@@ -79,7 +81,9 @@ if __name__ == "__main__":
     parser.add_argument("--per-family", type=int, default=7)
     parser.add_argument("--without-inspect", action="store_true")
     options = parser.parse_args()
-    print("| Domain | Extra episodes | Turns | Calls | ebench, ms | Inspect, ms | Ratio |\n" + "|---" * 7 + "|")
+    print(
+        "| Domain | Extra episodes | Turns | Calls | ebench, ms | Inspect, ms | Ratio |\n" + "|---" * 7 + "|"
+    )
     for name in options.domains:
         with TemporaryDirectory() as scratch:
             row = compare(name, Path(scratch), options.seed, options.per_family, not options.without_inspect)

@@ -47,7 +47,12 @@ def main(path: str, count: str, url: str, log_dir: str) -> None:
     )
     model = get_model("openai-api/scripted/scripted", base_url=url, api_key="none", strict_tools=False)
     [log] = eval(
-        task, model, log_dir=log_dir, display="none", max_connections=CONCURRENCY, system_message=recording["system"]
+        task,
+        model,
+        log_dir=log_dir,
+        display="none",
+        max_connections=CONCURRENCY,
+        system_message=recording["system"],
     )
     if log.status != "success" or log.results.scores[0].metrics["accuracy"].value != 1:
         sys.exit(f"Inspect did not make every call: {log.error or log.results}")
