@@ -30,7 +30,7 @@ def load(
     _create(database, "models", _MODELS, models.values())
     _create(database, "tasks", _TASKS, {row[:3]: row for run in runs for row in _tasks(run)}.values())
     _create(database, "plan", _PLAN, (row for run in runs for row in _plan(run)))
-    for table, schema in SCHEMAS.items():
+    for table, schema in reversed(SCHEMAS.items()):
         # The empty table supplies the columns that an older run lacks.
         database.register(f"_{table}", schema.empty_table())
         selects = [f"FROM _{table}"]

@@ -13,6 +13,7 @@ from ebench.folders import BUNDLED
 from ebench.metrics import inputs
 from ebench.metrics.costs import prices_of, turn_costs
 from ebench.metrics.merge import Run, merged
+from ebench.store.folder import run_folder
 
 ANALYSIS = BUNDLED / "analysis"
 Row = dict[str, Any]
@@ -80,4 +81,4 @@ def open_runs(*paths: str | Path, public: bool = False) -> Results:
     """
     if not paths:
         raise UserError("Name at least one run folder, such as runs/all.")
-    return Results(merged((Path(path).expanduser() for path in paths), public=public), public)
+    return Results(merged((run_folder(path).path for path in paths), public=public), public)

@@ -4,7 +4,6 @@ A page that is opened from disk may not read files, but it may load scripts. So 
 hands over gzipped lines, each line a key, a tab and JSON.
 """
 
-import glob
 import hashlib
 import os
 from base64 import b64encode
@@ -22,6 +21,7 @@ from ebench.metrics.inputs import renamed_columns
 from ebench.metrics.merge import Run
 from ebench.metrics.results import ANALYSIS
 from ebench.report.receipt import receipt
+from ebench.store.folder import read_part
 
 EPISODES_PER_PIECE = 512
 # Below this the pieces go into the page, which is then one file that can be sent as it is.
@@ -65,7 +65,7 @@ class Attachments:
     def _write_turns(self, run: Run, part: Path) -> tuple[str, set[int]]:
         query = (ANALYSIS / "page" / "transcripts.sql").read_text("utf-8")
         with self._results.database.cursor() as cursor:
-            cursor.register("stored", cursor.read_parquet(glob.escape(str(part)), hive_partitioning=False))
+            cursor.register("stored", read_part(cursor, part))
             rows = cursor.execute(
                 f"WITH part AS (SELECT {renamed_columns(run)} FROM stored) {query}"
             ).fetchall()

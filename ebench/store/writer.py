@@ -4,8 +4,10 @@ Each table's newest part is written again under its own name until it is full. N
 deleted, so a glob over the parts is exact at every moment, and there is nothing to repair after a kill.
 """
 
+import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from itertools import groupby
 from typing import Self
 
@@ -15,13 +17,17 @@ from filelock import FileLock, Timeout
 
 from ebench.errors import UserError
 from ebench.files import write_whole
+from ebench.store.bucket import REPORTS
 from ebench.store.folder import RunFolder
+from ebench.store.lease import Lease
 from ebench.store.manifest import Manifest
 from ebench.store.tables import SCHEMAS, Record
-from ebench.tasks.task import Task, write_tasks
+from ebench.tasks.task import Task
 
 # Before compression. Larger parts mean fewer files, and more to write again at each flush.
 PART_BYTES = 8_000_000
+_ROW_GROUPS = 64
+_LONGEST_WAIT_SECONDS = 15
 
 
 class RunWriter:
@@ -29,72 +35,125 @@ class RunWriter:
 
     def __init__(self, folder: RunFolder, part_bytes: int = PART_BYTES) -> None:
         self.folder, self._part_bytes = folder, part_bytes
-        self._lock = FileLock(folder.path / ".lock", blocking=False)
         self._added: deque[tuple[str, Record]] = deque()
+        self._opened_at = self._episodes_at = time.monotonic()
 
     def __enter__(self) -> Self:
-        path = self.folder.path
-        taken = [name for name in ("tasks", "summary.json", "report.html") if (path / name).exists()]
-        if taken and not (path / "episodes").is_dir():
-            raise UserError(f"out={path} is not a run folder, and a run would overwrite its {taken[0]}.")
-        try:
-            self.folder.path.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire()
-        except Timeout:
+        path, bucket = self.folder.path, self.folder.bucket
+        if "working_dir_files" in path.resolve().parts:
             raise UserError(
-                f"Another launcher is writing to {self.folder.path}. Wait, or use another out=."
-            ) from None
-        except OSError as error:
-            raise UserError(f"Cannot write to out={self.folder.path}: {error.strerror}.") from None
-        self._parts = {table: _NewestPart(self.folder, table, self._part_bytes) for table in SCHEMAS}
+                f"out={path} is in the job's working directory, which Ray deletes when the job ends. "
+                "Use a path that lasts, or s3://bucket/name."
+            )
+        self._refuse_other_folders()
+        with ExitStack() as held:
+            try:
+                path.mkdir(parents=True, exist_ok=True)
+                held.enter_context(FileLock(path / ".lock", blocking=False))
+                if bucket:
+                    self._lease = held.enter_context(Lease(bucket))
+                    bucket.pull()
+                    self._refuse_other_folders()
+                self._parts = {
+                    table: _NewestPart(self.folder, table, self._part_bytes, self.save) for table in SCHEMAS
+                }
+            except Timeout:
+                raise UserError(
+                    f"Another launcher is writing to {self.folder}. Wait, or use another out=."
+                ) from None
+            except OSError as error:
+                raise UserError(f"Cannot write to out={self.folder}: {error.strerror or error}.") from None
+            self._held = held.pop_all()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._lock.release()
+        self._held.close()
 
     def write_plan(self, manifest: Manifest, tasks: Iterable[Task]) -> None:
         ordered = sorted(tasks, key=lambda task: (task.domain, task.suite, task.id))
         for (domain, suite), group in groupby(ordered, lambda task: (task.domain, task.suite)):
-            write_tasks(self.folder.path / "tasks" / domain / f"{suite}.jsonl", group, replace=True)
+            lines = "".join(f"{task.model_dump_json()}\n" for task in group)
+            self.save(f"tasks/{domain}/{suite}.jsonl", lines.encode())
         self.write_manifest(manifest)
 
     def write_manifest(self, manifest: Manifest) -> None:
-        write_whole(self.folder.path / "run.json", manifest.model_dump_json(indent=1).encode())
+        self.save("run.json", manifest.model_dump_json(indent=1).encode())
+
+    def upload_reports(self) -> None:
+        """Readers write these into the folder, which may be only a mirror."""
+        for name in REPORTS:
+            if self.folder.bucket and (self.folder.path / name).exists():
+                self.save(name, (self.folder.path / name).read_bytes())
 
     def add(self, table: str, row: Record) -> None:
         self._added.append((table, row))
 
-    def flush(self) -> None:
-        """Makes all rows added so far durable. If it raises, calling it again loses and repeats nothing."""
+    def flush(self, *, everything: bool = True) -> None:
+        """Makes the rows added so far durable. If it raises, calling it again loses and repeats nothing.
+
+        Unless `everything` is asked for, a long launch writes episodes less often, which keeps their row groups
+        few. That risks nothing: a resumed launch grades the same turns again without buying any.
+        """
         for _ in range(len(self._added)):
             table, row = self._added.popleft()
             self._parts[table].unwritten.append(row)
-        for part in self._parts.values():
-            part.write()
+        now = time.monotonic()
+        due = now - self._episodes_at >= min((now - self._opened_at) / 50, _LONGEST_WAIT_SECONDS)
+        for table, part in self._parts.items():
+            if table != "episodes" or everything or due:
+                part.write()
+        if due:
+            self._episodes_at = now
+
+    def _refuse_other_folders(self) -> None:
+        path = self.folder.path
+        taken = [
+            name for name in ("tasks", *REPORTS) if (path / name).is_file() or any((path / name).rglob("*.*"))
+        ]
+        if taken and not (path / "episodes").is_dir():
+            raise UserError(
+                f"out={self.folder} is not a run folder, and a run would overwrite its {taken[0]}."
+            )
+
+    def save(self, name: str, content: bytes) -> None:
+        """Writes a whole file of the run. Every file must go this way, or a bucket would not get it."""
+        if self.folder.bucket:
+            self._lease.confirm()
+            self.folder.bucket.upload(name, content)
+        else:
+            write_whole(self.folder.path / name, content)
 
 
 class _NewestPart:
-    def __init__(self, folder: RunFolder, table: str, part_bytes: int) -> None:
+    def __init__(
+        self, folder: RunFolder, table: str, part_bytes: int, save: Callable[[str, bytes], None]
+    ) -> None:
         self.unwritten: list[Record] = []
-        self._directory, self._schema, self._part_bytes = folder.path / table, SCHEMAS[table], part_bytes
-        self._number = 1 + max(
-            (int(part.stem.removeprefix("part-")) for part in folder.parts(table)), default=0
+        self._table, self._schema, self._part_bytes, self._save = table, SCHEMAS[table], part_bytes, save
+        self._number = (
+            max((int(part.stem.removeprefix("part-")) for part in folder.parts(table)), default=0) + 1
         )
-        self._written = self._schema.empty_table()
+        self._groups: list[pa.Table] = []
         if self._number == 1:
             # An empty first part lets a query over the glob work from the first moment.
-            self._save(self._written)
+            self._store([])
 
     def write(self) -> None:
         if not self.unwritten:
             return
-        rows = pa.concat_tables([self._written, pa.Table.from_pylist(self.unwritten, self._schema)])
-        self._save(rows := rows.combine_chunks())
-        self.unwritten, self._written = [], rows
-        if rows.nbytes >= self._part_bytes:
-            self._number, self._written = self._number + 1, self._schema.empty_table()
+        groups = [*self._groups, pa.Table.from_pylist(self.unwritten, self._schema)]
+        # A reader may take the footer from one version of a file and the rows from the next. In episodes, which
+        # people query during a run, each row group therefore keeps its bytes and its place.
+        if self._table != "episodes":
+            groups = [pa.concat_tables(groups).combine_chunks()]
+        self._store(groups)
+        self.unwritten, self._groups = [], groups
+        if len(groups) >= _ROW_GROUPS or sum(group.nbytes for group in groups) >= self._part_bytes:
+            self._number, self._groups = self._number + 1, []
 
-    def _save(self, rows: pa.Table) -> None:
+    def _store(self, groups: list[pa.Table]) -> None:
         buffer = pa.BufferOutputStream()
-        pq.write_table(rows, buffer, compression="zstd")
-        write_whole(self._directory / f"part-{self._number:06}.parquet", buffer.getvalue().to_pybytes())
+        with pq.ParquetWriter(buffer, self._schema, compression="zstd") as writer:
+            for group in groups:
+                writer.write_table(group)
+        self._save(f"{self._table}/part-{self._number:06}.parquet", buffer.getvalue().to_pybytes())
