@@ -16,5 +16,7 @@ budget_usd: default
 dry_run: false
 out: runs/${name}
 data: null
+cluster: null
 actors: null
+silence_s: 60
 patience_s: 600

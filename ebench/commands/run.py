@@ -1,7 +1,6 @@
 """`ebench run`, which `python launch.py` also is."""
 
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -22,7 +21,7 @@ def run(
     from ebench.config.compose import load_settings
     from ebench.report import conclude
     from ebench.serving.record import Serving
-    from ebench.store.folder import RunFolder
+    from ebench.store.folder import folder_at, run_folder
     from ebench.store.writer import RunWriter
     from ebench.sweep.backlog import Backlog
     from ebench.sweep.launch import Launch
@@ -30,10 +29,11 @@ def run(
     from ebench.sweep.plan import Plan
 
     plan = Plan(load_settings(settings or []))
-    folder = RunFolder(Path(plan.settings.out).expanduser())
     if plan.settings.dry_run:
+        folder = run_folder(plan.settings.out)
         print(_announced(plan, Backlog(plan, folder)).objection() or "A dry run: no model was called.")
         return
+    folder = folder_at(plan.settings.out)
     with RunWriter(folder) as writer:
         backlog = Backlog(plan, folder)
         quote = _announced(plan, backlog)
@@ -44,7 +44,8 @@ def run(
         problems = list(shortfalls(folder, launch.lanes, launch.halted))
         try:
             if folder.exists():
-                conclude(folder)
+                conclude(folder, page=not launch.was_signalled)
+                writer.upload_reports()
                 for line in Serving.of(folder.path).lines():
                     print(line)
         finally:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveInt
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from ebench.endpoints.settings import ModelSettings
 from ebench.section import Section
@@ -33,7 +33,9 @@ class Settings(Section):
     dry_run: bool
     out: str
     data: Path | None
+    cluster: str | None
     actors: PositiveInt | None
+    silence_s: PositiveFloat
     patience_s: NonNegativeFloat
     named: frozenset[str] = Field(exclude=True)
     """The settings given on the command line. What the user names is never skipped."""

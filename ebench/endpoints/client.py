@@ -63,6 +63,15 @@ class Endpoint:
                 return objects_in(object_in(listing).get("data", listing))
         return []
 
+    async def why_unreachable(self, base_url: str) -> str | None:
+        """Any answer will do, even a refusal."""
+        try:
+            async with asyncio.timeout(10), self._transport.request(base_url, "models"):
+                return None
+        except Exception as error:
+            failure = failure_of_connection(error)
+            return self._shown(failure.message, 200) if failure.kind == "outage" else None
+
     async def close(self) -> None:
         await self._transport.close()
 

@@ -12,16 +12,19 @@ from ebench.report.terminal import plain, print_scores
 from ebench.store.folder import RunFolder
 
 
-def conclude(folder: RunFolder) -> None:
-    """Ends a launch, whole or not."""
-    report_on(open_runs(folder.path), folder.path / "report.html", folder.path / "summary.json")
+def conclude(folder: RunFolder, *, page: bool = True) -> None:
+    """Ends a launch, whole or not. One that must stop within seconds leaves out the page."""
+    report_on(
+        open_runs(folder.path), folder.path / "report.html" if page else None, folder.path / "summary.json"
+    )
 
 
-def report_on(results: Results, page: Path, summary_file: Path | None) -> None:
+def report_on(results: Results, page: Path | None, summary_file: Path | None) -> None:
     """The page comes last, since it takes longest and may be interrupted."""
     summary = summary_of(results)
     if summary_file:
         write_whole(summary_file, orjson.dumps(summary, option=orjson.OPT_INDENT_2))
     print_scores(summary["groups"])
-    write_page(results, page)
-    Console(soft_wrap=True).print(plain(f"\nReport: {page}"))
+    if page:
+        write_page(results, page)
+        Console(soft_wrap=True).print(plain(f"\nReport: {page}"))

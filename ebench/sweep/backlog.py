@@ -45,7 +45,7 @@ class Backlog:
     def _begin(self, folder: RunFolder) -> dict[EpisodeKey, bool]:
         with folder.connect() as database:
             if database.sql("FROM turns LIMIT 1").fetchall():
-                raise UserError(f"{folder.path} holds results but no run.json. Use another out=.")
+                raise UserError(f"{folder} holds results but no run.json. Use another out=.")
         return {}
 
     def _resume(self, folder: RunFolder) -> dict[EpisodeKey, bool]:
@@ -75,7 +75,5 @@ class Backlog:
             if first is not task and first.content_hash() != task.content_hash():
                 conflicts.append(f"another version of the task {task.id}")
         if conflicts:
-            raise UserError(
-                f"{folder.path} was started with {conflicts[0]}. Use another out= to start a new run."
-            )
+            raise UserError(f"{folder} was started with {conflicts[0]}. Use another out= to start a new run.")
         self.manifest, self.tasks = earlier.extended_by(self.manifest), list(tasks.values())

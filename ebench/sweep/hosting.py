@@ -14,10 +14,10 @@ from urllib.parse import quote
 import ray
 from ray.exceptions import RayError
 
-from ebench.files import write_whole
+from ebench.errors import UserError
 from ebench.serving.node import inspect
 from ebench.serving.record import FILE, Serving, ServingRecord
-from ebench.store.folder import RunFolder
+from ebench.store.writer import RunWriter
 from ebench.sweep.lane import Lane
 from ebench.sweep.scheduler import Scheduler
 from ebench.sweep.service import Service, Site
@@ -31,15 +31,15 @@ class Hosting:
     def __init__(
         self,
         scheduler: Scheduler,
-        folder: RunFolder,
+        writer: RunWriter,
         environment: dict[str, str],
         patience_s: float,
         preflight: Callable[[Lane, str], Awaitable[str | None]],
         say: Callable[[str], None],
     ) -> None:
         self.key = secrets.token_urlsafe(32)
-        self._scheduler, self._folder, self._environment = scheduler, folder, environment
-        self._serving = Serving.of(folder.path)
+        self._scheduler, self._writer, self._environment = scheduler, writer, environment
+        self._serving = Serving.of(writer.folder.path)
         self._saved, self._closed = self._serving.model_dump_json(indent=1), asyncio.Event()
         self._gpus: dict[str, int] = {}
         self._gpus_read_at = -float(_NODES_SECONDS)
@@ -110,9 +110,9 @@ class Hosting:
     async def _save_log(self, model: str, start: int, log: str) -> str:
         name = f"vllm/{quote(model, safe='')[-150:]}.{start}.log"
         await self._write(name, log + "\n")
-        return str(self._folder.path / name)
+        return f"{self._writer.folder}/{name}"
 
     async def _write(self, name: str, text: str) -> None:
         # A disk that fails halts the launch when it next writes turns, and the servers must still be stopped.
-        with suppress(OSError):
-            await asyncio.to_thread(write_whole, self._folder.path / name, text.encode())
+        with suppress(OSError, UserError):
+            await asyncio.to_thread(self._writer.save, name, text.encode())

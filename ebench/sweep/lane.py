@@ -14,7 +14,7 @@ from ebench.sweep.budget import Account
 from ebench.sweep.throttle import Throttle
 
 if TYPE_CHECKING:
-    from ebench.sweep.pool import Link
+    from ebench.sweep.link import Link
 
 _SCRIPTED_PER_WORKER = 16
 
@@ -45,6 +45,10 @@ class Episode:
     failures: int = 0
     strikes: int = 0
     """Both since its last turn. A strike is a failure that may be the episode's own."""
+    losses: int = 0
+    """Workers that have died under it since its last turn."""
+    room: int | None = None
+    """If it may be what killed them: the most episodes that its next worker may hold."""
     failed_at: float = 0
     not_before: float = 0
     unexplained: Failure | None = None
@@ -65,6 +69,8 @@ class Lane:
         self.fresh = deque(key for key in share.pending if key not in begun)
         self.interrupted = deque(Episode(key, self, begun.pop(key)) for key in share.pending if key in begun)
         """They go before fresh episodes, since money has been spent on them."""
+        self.suspects: deque[Episode] = deque()
+        """Interrupted too, and waiting for room in a ward."""
         self.live: set[Episode] = set()
         self.asking: deque[tuple[Episode, int]] = deque()
         self.addresses: list[str] = []
@@ -81,7 +87,8 @@ class Lane:
 
     @property
     def remaining(self) -> int:
-        return len(self.live) + (0 if self.stopped else len(self.fresh) + len(self.interrupted))
+        waiting = len(self.fresh) + len(self.interrupted) + len(self.suspects)
+        return len(self.live) + (0 if self.stopped else waiting)
 
     def serve_at(self, addresses: list[str]) -> None:
         """`concurrency` is for each address."""

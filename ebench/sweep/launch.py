@@ -1,16 +1,18 @@
 """One launch of a sweep, from a checked plan to rows on disk."""
 
 import asyncio
+import errno
 import math
 import signal
 import time
 
 from ebench.endpoints.access import api_key
 from ebench.endpoints.pricing import price_of
+from ebench.errors import UserError
 from ebench.store.writer import RunWriter
 from ebench.sweep.backlog import Backlog
 from ebench.sweep.budget import Account, Budget
-from ebench.sweep.cluster import local_ray
+from ebench.sweep.cluster import cluster_address, joined_ray, local_ray
 from ebench.sweep.lane import Lane
 from ebench.sweep.plan import Plan
 from ebench.sweep.progress import Display
@@ -23,8 +25,12 @@ _TICK_SECONDS = 0.05
 _FLUSH_SECONDS = 1.0
 _UNSAVED_SECONDS = 2.0
 _GRACE_SECONDS = 2.0
+_STORE_PATIENCE_SECONDS = 120
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _SLOTS_PER_WORKER = 32
 _SCRIPTED_EPISODES_PER_WORKER = 300
+# More than one launcher can feed.
+_MOST_WORKERS = 64
 
 
 class Launch:
@@ -40,15 +46,36 @@ class Launch:
         self._deadline = math.inf
         self._saved_at = time.monotonic()
         self._plan_saved = False
+        self._cluster = cluster_address(plan.settings.cluster)
+        self._signal: signal.Signals | None = None
         # A slow disk holds back requests, so that a kill can only ever lose the last moments.
         self._scheduler.may_buy = lambda: time.monotonic() - self._saved_at < _UNSAVED_SECONDS
 
     def run(self) -> None:
-        if any(lane.remaining for lane in self.lanes):
-            with local_ray() as environment, self._display:
+        if not any(lane.remaining for lane in self.lanes):
+            return self._save_plan()
+        self._catch_signals()
+        try:
+            with joined_ray(self._cluster) if self._cluster else local_ray() as environment, self._display:
+                self._catch_signals()
                 asyncio.run(self._run(environment))
-        else:
-            self._save_plan()
+        except SystemExit:  # While Ray starts, its own handler has SIGTERM.
+            self.halt("Stopped by SIGTERM.")
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        return None
+
+    @property
+    def was_signalled(self) -> bool:
+        return self._signal is not None
+
+    def _catch_signals(self) -> None:
+        """SIGTERM stays caught for the rest of the process, so that one sent twice cannot cost the summary."""
+
+        def note(number: int, _: object) -> None:
+            self._signal = signal.Signals(number)
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, note)
 
     def halt(self, reason: str) -> None:
         self.halted = self.halted or reason
@@ -62,21 +89,30 @@ class Launch:
         from ebench.sweep.pool import Pool
 
         plan, scheduler = self._plan, self._scheduler
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, self.halt, f"Stopped by {number.name}.")
-        shipments = [Shipment.of(ground.domain, ground.world_folder) for ground in plan.grounds.values()]
-        setup = Setup(shipments, plan.models, plan.settings.max_turns, plan.settings.seed, environment)
+        shipments = [
+            Shipment.of(ground.domain, ground.world_folder, ground.replica.hash)
+            for ground in plan.grounds.values()
+        ]
+        modes = {cell.mode for cell in plan.cells}
+        setup = Setup(shipments, plan.models, modes, plan.settings.max_turns, plan.settings.seed, environment)
         keys = {name: api_key(model) for name, model in plan.models.items() if not model.scripted}
         self._hosting = Hosting(
             scheduler,
-            self._writer.folder,
+            self._writer,
             environment,
             plan.settings.patience_s,
             self._preflight,
             self._display.say,
         )
         keys |= {name: self._hosting.key for name, model in plan.models.items() if model.vllm}
-        self._pool = Pool(scheduler, setup, keys, plan.settings.actors or self._workers_wanted())
+        wanted = plan.settings.actors or min(self._workers_wanted(), _MOST_WORKERS)
+        self._pool = Pool(
+            scheduler, setup, keys, wanted=wanted, silence_s=plan.settings.silence_s, say=self._display.say
+        )
+        if self._cluster:
+            self._pool.addresses = {name: url for name in keys if (url := plan.models[name].base_url)}
+        else:
+            self._pool.fit_to_cpus()
         ended = asyncio.Event()
         saving = asyncio.create_task(self._keep_saving(ended))
         opening = [asyncio.create_task(self._open(lane)) for lane in self.lanes if lane.remaining]
@@ -86,7 +122,10 @@ class Launch:
                 for task in (saving, *opening):
                     if task.done():
                         task.result()
-                self._pool.tend()
+                if self._signal:
+                    self.halt(f"Stopped by {self._signal.name}.")
+                if not self.halted:
+                    self._pool.tend()
                 scheduler.dispatch()
                 self._display.refresh()
         finally:
@@ -152,10 +191,14 @@ class Launch:
         while True:
             last, began = ended.is_set(), time.monotonic()
             try:
-                await asyncio.to_thread(self._writer.flush)
+                await asyncio.to_thread(self._writer.flush, everything=last)
                 self._saved_at = began
+            except UserError as error:
+                self.halt(str(error))
             except OSError as error:
-                self.halt(f"Cannot write to {self._writer.folder.path}: {error.strerror or error}.")
+                # Nothing is bought meanwhile, so a store that may come back is worth waiting for.
+                if last or error.errno in _DISK_FULL or began > self._saved_at + _STORE_PATIENCE_SECONDS:
+                    self.halt(f"Cannot write to {self._writer.folder}: {error.strerror or error}.")
             if last:
                 return
             while not ended.is_set() and time.monotonic() < began + _FLUSH_SECONDS:

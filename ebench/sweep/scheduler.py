@@ -17,15 +17,17 @@ from ebench.sweep.plan import Plan
 from ebench.sweep.throttle import backoff
 
 if TYPE_CHECKING:
-    from ebench.sweep.pool import Link
+    from ebench.sweep.link import Link
 
 STRIKES = 5
+_WARDS = 4
 
 
 class Scheduler:
     def __init__(self, plan: Plan, lanes: Sequence[Lane], budget: Budget, writer: RunWriter) -> None:
         self.lanes, self.budget = lanes, budget
         self.links: list[Link] = []
+        self.wards: list[Link] = []
         self.may_buy: Callable[[], bool] = lambda: True
         self._plan, self._writer = plan, writer
         self._attempts: dict[int, Episode] = {}
@@ -45,11 +47,29 @@ class Scheduler:
         self.dispatch()
 
     def lose(self, link: "Link", cause: str) -> None:
-        """A worker is gone. Its episodes go on elsewhere from their last turn."""
-        if link in self.links:
-            self.links.remove(link)
+        """A worker is gone. Its episodes go on elsewhere from their last turn.
+
+        One loss is taken for an accident. Episodes that lose a second worker at the same turn are split among
+        wards, and those of a ward that dies are split again. Only one that dies alone can be set aside.
+        """
+        for links in (self.links, self.wards):
+            if link in links:
+                links.remove(link)
+        company = len(link.episodes)
         for episode in list(link.episodes):
-            self._interrupt(episode, "worker_lost", cause)
+            episode.losses += 1
+            episode.room = math.ceil(company / _WARDS) if episode.losses > 1 else None
+            guilty = company == 1 and episode.losses >= STRIKES
+            self._interrupt(episode, "worker_lost", cause, strikes=STRIKES * guilty)
+
+    def wards_wanted(self) -> int:
+        waiting = (episode for lane in self.lanes if not lane.stopped for episode in lane.suspects)
+        busy = sum(bool(ward.episodes) for ward in self.wards)
+        return min(_WARDS, busy + math.ceil(sum(1 / (episode.room or 1) for episode in waiting)))
+
+    def links_for(self, model: str) -> list["Link"]:
+        """The workers that can reach the model. If none can, the endpoint is down, and any may find that out."""
+        return [link for link in self.links if model not in link.unreachable] or self.links
 
     def blame(self, episode: Episode) -> None:
         """Its self-hosted server is well, so its failed request counts as at any endpoint."""
@@ -59,7 +79,7 @@ class Scheduler:
 
     def recall(self, episode: Episode, cause: str) -> None:
         """Its self-hosted server is gone. It goes on from its last turn, with no strike."""
-        self._interrupt(episode, "server_lost", cause, recalled=True)
+        self._interrupt(episode, "server_lost", cause, strikes=0)
 
     def stop(self, lane: Lane, reason: str) -> None:
         """Nothing more is sent. Replies in flight are still recorded, since they will be billed."""
@@ -77,8 +97,11 @@ class Scheduler:
             self._release(episode)
 
     def _start_episodes(self, lane: Lane, now: float) -> None:
-        while self.links and len(lane.live) < lane.window(len(self.links)):
-            if lane.interrupted and lane.interrupted[0].not_before <= now:
+        while self.links and len(lane.live) < lane.window(len(self.links)) and self.may_buy():
+            link = self._ward_for(lane.suspects[0]) if lane.suspects else None
+            if link:
+                episode = lane.suspects.popleft()
+            elif lane.interrupted and lane.interrupted[0].not_before <= now:
                 episode = lane.interrupted.popleft()
             elif lane.fresh and self._affords_another(lane):
                 episode = Episode(lane.fresh.popleft(), lane)
@@ -86,12 +109,18 @@ class Scheduler:
                     lane.account.started += 1
             else:
                 return
-            link = min(self.links, key=lambda link: len(link.episodes))
+            link = link or min(self.links_for(lane.name), key=lambda link: len(link.episodes))
             episode.attempt, episode.link = next(self._serial), link
             self._attempts[episode.attempt] = episode
             lane.enter(episode)
             link.episodes.add(episode)
             link.send(Start(episode.attempt, episode.key, self._plan.task(episode.key), list(episode.turns)))
+
+    def _ward_for(self, episode: Episode) -> "Link | None":
+        for ward in self.wards:
+            if all(len(ward.episodes) < (other.room or 1) for other in (episode, *ward.episodes)):
+                return ward
+        return None
 
     def _affords_another(self, lane: Lane) -> bool:
         active = [other.account for other in self.lanes if other.account and other.remaining]
@@ -135,6 +164,9 @@ class Scheduler:
             case Failed(failure=failure) if lane.model.vllm:
                 self._settle(episode, failure.usage, billed=False)
                 episode.unexplained, episode.not_before = failure, math.inf
+            case Failed(failure=failure) if failure.kind == "outage" and self._is_misplaced(episode):
+                self._settle(episode, failure.usage, billed=failure.maybe_billed)
+                self._interrupt(episode, failure.kind, failure.message, strikes=0)
             case Failed(failure=failure):
                 self._failed(episode, failure)
             case Played(turn=turn):
@@ -143,7 +175,7 @@ class Scheduler:
                     "turns", turn_row(episode.key, len(episode.turns), turn, episode.charged_usd)
                 )
                 episode.turns.append(turn)
-                episode.charged_usd = episode.failures = episode.strikes = 0
+                episode.charged_usd = episode.failures = episode.strikes = episode.losses = 0
             case Graded(verdict=verdict):
                 task = self._plan.task(episode.key)
                 self._writer.add("episodes", episode_row(episode.key, task, episode.turns, verdict))
@@ -153,7 +185,13 @@ class Scheduler:
                     lane.account.finished(episode)
                 self._release(episode, drop=False)
             case Broke(cause=cause):
-                self._interrupt(episode, "crash", cause)
+                self._interrupt(episode, "crash", cause, strikes=1)
+
+    def _is_misplaced(self, episode: Episode) -> bool:
+        """Its worker cannot reach the model, and another can."""
+        model = episode.lane.name
+        cut_off = episode.link is not None and model in episode.link.unreachable
+        return cut_off and any(model not in link.unreachable for link in self.links)
 
     def _settle(self, episode: Episode, usage: Usage | None, *, billed: bool) -> None:
         """Ends the request in flight, if any. Unknown usage costs null, and the budget counts the estimate."""
@@ -181,7 +219,7 @@ class Scheduler:
         blameless = failure.kind in ("rate_limit", "fatal") or (
             failure.kind == "outage" and throttle.answered_at <= episode.failed_at
         )
-        if self._count_failure(episode, failure.kind, failure.message, strike=not blameless):
+        if self._count_failure(episode, failure.kind, failure.message, strikes=int(not blameless)):
             self._release(episode)
         patience = self._plan.settings.patience_s
         if failure.kind == "fatal":
@@ -194,18 +232,20 @@ class Scheduler:
                 lane, f"its endpoint gives no answer within {patience:g} s. The last error: {failure.message}"
             )
 
-    def _interrupt(self, episode: Episode, kind: str, cause: str, *, recalled: bool = False) -> None:
+    def _interrupt(self, episode: Episode, kind: str, cause: str, *, strikes: int) -> None:
+        room = None if self._is_misplaced(episode) else episode.room
         self._settle(episode, None, billed=True)
-        self._release(episode, drop=recalled)
-        if not self._count_failure(episode, kind, cause, strike=not recalled):
+        self._release(episode, drop=kind != "worker_lost")
+        if not self._count_failure(episode, kind, cause, strikes=strikes):
             # A new object, so that what the old one asked for is not granted to it.
             again = Episode(episode.key, episode.lane, episode.turns, failures=episode.failures)
             again.strikes, again.not_before = episode.strikes, episode.not_before
-            episode.lane.interrupted.append(again)
+            again.losses, again.room = episode.losses, room
+            (episode.lane.suspects if room else episode.lane.interrupted).append(again)
 
-    def _count_failure(self, episode: Episode, kind: str, cause: str, *, strike: bool) -> bool:
+    def _count_failure(self, episode: Episode, kind: str, cause: str, *, strikes: int) -> bool:
         """True if the episode is now set aside for the next launch."""
-        episode.strikes += strike
+        episode.strikes += strikes
         episode.failures += 1
         episode.failed_at = time.monotonic()
         episode.not_before = episode.failed_at + backoff(min(episode.failures, STRIKES) - 1)

@@ -1,4 +1,4 @@
-"""A Ray actor that runs many episodes at once, on one replica of each world."""
+"""Runs many episodes at once, on one replica of each world."""
 
 import asyncio
 import gc
@@ -6,20 +6,20 @@ import os
 import traceback
 import zlib
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import gettempdir
 from typing import TYPE_CHECKING
 
 from ebench.endpoints.failure import Failure
 from ebench.endpoints.settings import ModelSettings
 from ebench.episode.agent import Agent, briefing_for
 from ebench.episode.loop import run_episode
-from ebench.episode.modes import MODES
+from ebench.episode.modes import MODES, why_unavailable
 from ebench.episode.scripted import ScriptedAgent
 from ebench.episode.toolbox import Toolbox
 from ebench.episode.turn import Turn
+from ebench.errors import UserError
 from ebench.sweep.messages import (
     Answered,
     Asks,
@@ -33,6 +33,7 @@ from ebench.sweep.messages import (
     Played,
     Start,
 )
+from ebench.sweep.scratch import scratch_folder
 from ebench.sweep.shipment import Shipment
 
 if TYPE_CHECKING:
@@ -41,12 +42,14 @@ if TYPE_CHECKING:
 
 # A Ray call costs about as much as a turn, so events wait this long for company while other episodes are busy.
 _BATCH_SECONDS = 0.02
+HEARTBEAT_SECONDS = 2
 
 
 @dataclass
 class Setup:
     shipments: list[Shipment]
     models: dict[str, ModelSettings]
+    modes: set[str]
     max_turns: int
     seed: int
     environment: dict[str, str]
@@ -72,8 +75,9 @@ class Mailbox:
         return await self.permits[attempt]
 
     async def collect(self) -> list[Event]:
-        await self._some.wait()
+        """Gives an empty batch now and then, which tells the launcher that the worker is alive."""
         with suppress(TimeoutError):
+            await asyncio.wait_for(self._some.wait(), HEARTBEAT_SECONDS)
             await asyncio.wait_for(self._all_waiting.wait(), _BATCH_SECONDS)
         self._some.clear()
         self._all_waiting.clear()
@@ -105,10 +109,12 @@ class Worker:
     async def prepare(self, setup: Setup) -> None:
         os.environ.update(setup.environment)
         self._setup, self._mailbox = setup, Mailbox()
-        self._scratch = TemporaryDirectory(prefix="ebench-worker-")
-        self._worlds = {
-            shipment.name: shipment.unpack(Path(self._scratch.name)) for shipment in setup.shipments
-        }
+        for mode in setup.modes:
+            if reason := why_unavailable(mode):
+                raise UserError(f"{reason}.")
+        self._held = ExitStack()
+        scratch = self._held.enter_context(scratch_folder(gettempdir()))
+        self._worlds = {shipment.name: shipment.unpack(scratch) for shipment in setup.shipments}
         self._endpoints: dict[str, Endpoint] = {}
         # Replicas live as long as the worker, and the collector would walk all their rows again and again.
         gc.set_threshold(20_000, 20, 100)
@@ -120,6 +126,12 @@ class Worker:
             from ebench.endpoints.client import Endpoint
 
             self._endpoints[name] = Endpoint(self._setup.models[name], key)
+
+    async def unreachable(self, addresses: dict[str, str]) -> dict[str, str]:
+        """Why this node cannot connect to a model's address, for each that it cannot."""
+        tries = (self._endpoints[name].why_unreachable(url) for name, url in addresses.items())
+        problems = zip(addresses, await asyncio.gather(*tries), strict=True)
+        return {name: problem for name, problem in problems if problem}
 
     async def preflight(self, name: str, base_url: str, longest_tokens: int) -> "Preflight":
         from ebench.endpoints.preflight import preflight
@@ -146,7 +158,7 @@ class Worker:
         running = list(self._mailbox.episodes.values())
         await self.deliver([Drop(attempt) for attempt in self._mailbox.episodes])
         await asyncio.gather(*running, return_exceptions=True)
-        self._scratch.cleanup()
+        self._held.close()
 
     async def _run(self, start: Start) -> None:
         attempt, mailbox = start.attempt, self._mailbox

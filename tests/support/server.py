@@ -136,6 +136,7 @@ class ScriptedServer:
         respond=None,
         models=(),
         quirky=None,
+        host="127.0.0.1",
         port=0,
         keep=True,
     ):
@@ -143,6 +144,7 @@ class ScriptedServer:
         self._scripts = {}
         self.transform, self.delay, self.key, self.respond = transform, delay, key, respond
         self.models, self.port, self._keep = list(models), port, keep
+        self.host = host
         self.quirks = None if quirky is None else Quirks(quirky)
         self.requests = []
         self.received = self.in_flight = self.peak = 0
@@ -154,7 +156,7 @@ class ScriptedServer:
 
     @property
     def url(self):
-        return f"http://127.0.0.1:{self.port}/v1"
+        return f"http://{self.host}:{self.port}/v1"
 
     def __enter__(self):
         self._loop = asyncio.new_event_loop()
@@ -172,7 +174,7 @@ class ScriptedServer:
     async def _start(self):
         self._runner = web.ServerRunner(web.Server(self._handle, access_log=None), shutdown_timeout=0.05)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", self.port, backlog=4096).start()
+        await web.TCPSite(self._runner, self.host, self.port, backlog=4096).start()
         self.port = self._runner.addresses[0][1]
 
     async def _stop(self):
