@@ -42,3 +42,7 @@ CREATE MACRO paired_margin(scatter, families) AS CASE
     WHEN families < 2 THEN 2
     ELSE t_975(families - 1) * sqrt(greatest(scatter, 0.5) / (families * (families - 1)))
 END;
+
+-- An episode's key as one line of text.
+CREATE MACRO episode_key(model, suite, mode, domain, task_id, trial) AS
+    to_json([model, suite, mode, domain, task_id, trial::TEXT])::TEXT;

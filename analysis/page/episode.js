@@ -101,7 +101,7 @@ async function openEpisode(episode) {
     const [places] = await readPiece(piece, episode);
     const [lines] = await readPiece(piece, `receipt ${places.receipt}`);
     status.before(element("div", { id: "receipt" }, element("h3", {}, "Receipt"), receiptTable(lines)));
-    const turns = (await Promise.all(places.transcript.map((name) => readPiece(name, episode)))).flat();
+    const turns = (await Promise.all(places.transcript.map((name) => readPiece(name, places.key)))).flat();
     turns.sort((one, other) => one.turn - other.turn);
     status.replaceWith(element("div", { id: "transcript" }, element("h3", {}, "Transcript"), turns.map(turnView)));
   } catch (error) {

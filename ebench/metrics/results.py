@@ -62,7 +62,7 @@ class Results:
     def reading_files(self) -> Iterator[None]:
         try:
             yield
-        except (duckdb.IOException, duckdb.InvalidInputException) as error:
+        except duckdb.Error as error:
             raise UserError(f"A run has a damaged file: {str(error).splitlines()[0]}") from None
 
     def _build(self, query: str) -> None:

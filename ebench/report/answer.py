@@ -6,6 +6,9 @@ from ebench.metrics.results import Row
 from ebench.report.board import Board
 from ebench.report.numbers import dollars, percent, span
 
+# A small run separates nothing, which is no reason to recommend its cheapest model.
+_CLOSE_ENOUGH = 0.1
+
 
 @dataclass
 class Card:
@@ -41,6 +44,8 @@ def _card(board: Board, pick: Row) -> Card:
             if group is not top:
                 gap = f"it may be up to {-100 * pick['low']:.0f} points behind"
                 reason = f"The cheapest that the data cannot separate from {top['label']}: {gap}."
+                if pick["low"] < -_CLOSE_ENOUGH:
+                    title, reason = "Cheapest contender", f"{reason} More tasks would tell."
         case _:
             title, reason = "Cheapest success", "Fits work where a failure is caught and costs little."
     return Card(title, group["label"], board.colour(group), board.link(model=group["model"]), figures, reason)

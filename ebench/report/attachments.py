@@ -8,13 +8,14 @@ import hashlib
 import os
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import orjson
-from isal import igzip
+import pyarrow as pa
+from isal import isal_zlib
 
 from ebench.metrics import Results
 from ebench.metrics.inputs import renamed_columns
@@ -28,7 +29,9 @@ EPISODES_PER_PIECE = 512
 INLINE_BYTES = 8_000_000
 
 _STORED = """
-SELECT episode, suite, domain, task_id, change, missing, unexpected, wrong FROM graded_episodes ORDER BY episode
+SELECT episode, episode_key(model, suite, mode, domain, task_id, trial),
+    suite, domain, task_id, change, missing, unexpected, wrong
+FROM graded_episodes ORDER BY episode
 """
 
 
@@ -52,7 +55,7 @@ class Attachments:
         if not any(self.folder.iterdir()):
             self.folder.rmdir()
 
-    def _write_transcripts(self) -> dict[int, list[str]]:
+    def _write_transcripts(self) -> dict[str, list[str]]:
         """One piece for each Parquet part, so nothing is sorted. Returns the pieces that hold each episode."""
         holders = defaultdict(list)
         with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as threads:
@@ -62,16 +65,19 @@ class Attachments:
                         holders[episode].append(name)
         return holders
 
-    def _write_turns(self, run: Run, part: Path) -> tuple[str, set[int]]:
+    def _write_turns(self, run: Run, part: Path) -> tuple[str, set[str]]:
         query = (ANALYSIS / "page" / "transcripts.sql").read_text("utf-8")
         with self._results.database.cursor() as cursor:
             cursor.register("stored", read_part(cursor, part))
-            rows = cursor.execute(
+            rows = cursor.sql(
                 f"WITH part AS (SELECT {renamed_columns(run)} FROM stored) {query}"
-            ).fetchall()
-        return self._write([line for _, line in rows]), {episode for episode, _ in rows}
+            ).to_arrow_table()
+        # Arrow keeps a column's strings end to end, which saves copying gigabytes through Python.
+        chunks = rows["line"].cast(pa.large_binary()).chunks
+        texts = (lines.buffers()[2][: lines.total_values_length] for lines in chunks if len(lines))
+        return self._write(texts), set(rows["episode"].unique().to_pylist())
 
-    def _write_receipts(self, holders: dict[int, list[str]]) -> Iterator[str]:
+    def _write_receipts(self, holders: dict[str, list[str]]) -> Iterator[str]:
         runs = self._results.runs
         tasks = {(run.suites.get(t.suite), t.domain, t.id): t for run in runs for t in run.tasks}
         cursor = self._results.database.execute(_STORED)
@@ -79,18 +85,21 @@ class Attachments:
             # Episodes are in the order of their tasks, and most tries at a task leave the same change.
             distinct: dict[tuple[str, ...], int] = {}
             lines = []
-            for row in rows:
-                episode, task, stored = row[0], row[1:4], row[4:]
-                if row[1:] not in distinct:
-                    distinct[row[1:]] = episode
-                    lines.append(b"receipt %d\t%b" % (episode, orjson.dumps(receipt(tasks[task], *stored))))
-                places = {"receipt": distinct[row[1:]], "transcript": holders.get(episode, [])}
-                lines.append(b"%d\t%b" % (episode, orjson.dumps(places)))
+            for episode, key, *row in rows:
+                first = distinct.setdefault(tuple(row), episode)
+                if first == episode:
+                    lines.append(
+                        b"receipt %d\t%b\n"
+                        % (episode, orjson.dumps(receipt(tasks[tuple(row[:3])], *row[3:])))
+                    )
+                places = {"receipt": first, "key": key, "transcript": holders.get(key, [])}
+                lines.append(b"%d\t%b\n" % (episode, orjson.dumps(places)))
             yield self._write(lines)
 
-    def _write(self, lines: list[bytes]) -> str:
+    def _write(self, texts: Iterable[bytes]) -> str:
         """Named by its content, so that a page left open can never load a later report's episodes as its own."""
-        packed = igzip.compress(b"\n".join(lines), 1, mtime=0)
+        gzip = isal_zlib.compressobj(1, wbits=16 + isal_zlib.MAX_WBITS)
+        packed = b"".join([*map(gzip.compress, texts), gzip.flush()])
         name = f"piece-{hashlib.sha256(packed).hexdigest()[:12]}"
         self._pieces.add(file := self.folder / f"{name}.js")
         file.write_bytes(b'receivePiece("%b", "%b");' % (name.encode(), b64encode(packed)))

@@ -27,5 +27,5 @@ def caveats(groups: Sequence[Row]) -> Iterator[str]:
             yield f"The served model changed for {label}: {', '.join(served)}."
     if not all(group["complete"] for group in groups):
         yield "An incomplete score lies between two bounds, and ranks by the lower."
-    if len({group["task_count"] for group in groups if group["ranked"]}) > 1:
+    if len({group["task_set"] for group in groups if group["ranked"]}) > 1:
         yield "The models were not all given the same tasks. Compare them on the tasks that all completed."

@@ -1,8 +1,8 @@
 """An episode's receipt and transcript in the terminal."""
 
 from collections import Counter
+from collections.abc import Iterable
 
-from rich import box
 from rich.console import Console
 from rich.table import Table
 
@@ -15,8 +15,7 @@ from ebench.report.receipt import Line, receipt
 from ebench.report.terminal import plain
 from ebench.store.tables import EpisodeKey, turn_from
 
-_STYLES = {"wrong": "red", "missing": "red", "extra": "red", "ok": "green"}
-_LISTED = 10
+_LISTED = 5
 
 
 def show_episode(results: Results, wanted: Row, *, transcript: bool) -> None:
@@ -77,27 +76,25 @@ def _print_receipt(console: Console, results: Results, episode: Row) -> None:
         if fact:
             heading.add_row(name, plain(fact))
     console.print(heading)
+    _print_changes(console, lines)
+
+
+def _print_changes(console: Console, lines: list[Line]) -> None:
+    def print_row(texts: Iterable[str], style: str) -> None:
+        row = Table.grid(padding=(0, 1))
+        for _ in range(4):
+            row.add_column(overflow="fold", width=min(30, console.width // 4 - 1))
+        row.add_row(*(plain(text, style) for text in texts))
+        console.print(row)
+
     console.print()
-    console.print(_changes(lines))
-
-
-def _changes(lines: list[Line]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
-    for title in ("Row and field", "Before", "Expected", "Actual"):
-        table.add_column(title, overflow="fold")
+    print_row(("  Field", "Before", "Expected", "Actual"), "dim")
     for line in lines:
-        table.add_row(
-            plain(f"{line.status}: {line.op} {line.table} {line.key}", f"bold {_STYLES[line.status]}")
-        )
+        style = "bold green" if line.status == "ok" else "bold red"
+        console.print(plain(f"{line.status}: {line.op} {line.table} {line.key}", style))
         for field in line.fields:
-            texts = (
-                f"{'!' if field.differs else ' '} {field.name}",
-                field.before,
-                field.expected,
-                field.actual,
-            )
-            table.add_row(*(plain(text, "red" * field.differs) for text in texts))
-    return table
+            name = f"{'!' if field.differs else ' '} {field.name}"
+            print_row((name, field.before, field.expected, field.actual), "red" * field.differs)
 
 
 def _print_transcript(console: Console, results: Results, episode: Row) -> None:

@@ -1,3 +1,4 @@
+import json
 from math import comb
 from random import Random
 from statistics import mean
@@ -141,3 +142,18 @@ def test_base_against_code_is_split_by_the_use_of_code(tmp_path):
 def test_a_mistyped_relation_is_named(tmp_path):
     with pytest.raises(UserError, match='Did you mean "leaderboard"'):
         open_runs(write_run(tmp_path, [("a", task(1), [1])]))["leaderbord"]
+
+
+def test_a_price_tier_applies_to_a_turn_and_not_to_an_episodes_total(tmp_path):
+    turns = [reply(usage=Usage(input_tokens=tokens)) for tokens in (600, 600, 2000)]
+    price = {"input": 1, "output": 1, "tiers": [{"above": 1000, "input": 10, "output": 10}]}
+    row = board(write_run(tmp_path, [("a", task(1), [Outcome(True, turns)])], {"a": {"price": price}}))["a"]
+    assert row["cost_usd"] == pytest.approx((1200 + 20_000) / 1e6)
+
+
+def test_a_self_hosted_model_keeps_its_recorded_gpu_time(tmp_path):
+    write_run(tmp_path, [("a", task(1), [Outcome(True, [reply(cost_usd=0.25)])])], {"a": costing(9)})
+    manifest = json.loads((tmp_path / "run.json").read_text())
+    manifest["models"]["a"]["settings"]["vllm"] = {}
+    (tmp_path / "run.json").write_text(json.dumps(manifest))
+    assert board(tmp_path)["a"]["cost_usd"] == 0.25

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support.commands import ebench
-from support.runs import ROW, Outcome, reply, task, write_run
+from support.runs import ROW, Outcome, costing, reply, task, write_run
 
 from ebench.grading import Mismatch
 from ebench.report import attachments
@@ -103,3 +103,12 @@ def test_show_chooses_an_episode_or_names_what_is_unknown(run):
     assert ebench("show", run, "mix-1", "--model", "a", "--trial", 0).stdout.startswith("PASSED")
     assert 'Did you mean "mix-1"' in ebench("show", run, "mix1").stdout
     assert "Choose from: 0, 1" in ebench("show", run, "--trial", 2).stdout
+
+
+def test_a_small_run_does_not_call_its_cheapest_model_the_best_value(tmp_path):
+    results = [
+        (model, task(n), [n < passes]) for model, passes in (("dear", 3), ("cheap", 1)) for n in range(3)
+    ]
+    ebench("report", write_run(tmp_path, results, {"dear": costing(9), "cheap": costing(1)}))
+    page = (tmp_path / "report.html").read_text()
+    assert ("Cheapest contender" in page, "Best value" in page) == (True, False)

@@ -46,3 +46,8 @@ def test_every_caveat_is_shown_within_80_columns(tmp_path, capsys, monkeypatch):
     assert "…" not in table
     for part in ("33.3%", "to 66.7%", "!50.0%", "served model changed", "[bold]", "(scripted)", "$0.000123"):
         assert part in table
+
+
+def test_models_with_as_many_but_other_tasks_are_flagged(tmp_path, capsys, monkeypatch):
+    _, table = concluded(write_run(tmp_path, [("a", task(1), [1]), ("b", task(2), [1])]), capsys, monkeypatch)
+    assert "not all given the same tasks" in table

@@ -9,7 +9,7 @@ from ebench.grading import Mismatch
 from ebench.store.folder import RunFolder
 from ebench.store.manifest import Cell, DomainRecord, Manifest, ModelRecord
 from ebench.store.tables import EpisodeKey, episode_row, turn_row
-from ebench.store.writer import RunWriter
+from ebench.store.writer import PART_BYTES, RunWriter
 from ebench.tasks.task import Task
 
 ROW = {"table": "songs", "op": "update", "key": {"id": "S1"}, "before": {"stars": 1}, "after": {"stars": 5}}
@@ -66,18 +66,18 @@ class Outcome:
         return replace(usual, **self.verdict)
 
 
-def write_run(path, results, models=None, max_turns=100):
+def write_run(path, results, models=None, max_turns=100, part_bytes=PART_BYTES):
     """`results` lists (model, task, trials) or (model, task, trials, mode). A trial is an Outcome, whether it
     passed, or None if it is planned and not graded. `models` gives settings by name."""
     cells, tasks = {}, {}
-    with RunWriter(RunFolder(path)) as writer:
+    with RunWriter(RunFolder(path), part_bytes) as writer:
         for number, (model, one, trials, *mode) in enumerate(results):
             group = (model, one.domain, one.suite, *(mode or ["base"]))
             cells.setdefault(group, {})[one.id] = len(trials)
             tasks[one.domain, one.suite, one.id] = one
             for trial, outcome in enumerate(trials):
                 if outcome is not None:
-                    _add(writer, EpisodeKey(*group, one.id, trial), one, outcome)
+                    add_episode(writer, EpisodeKey(*group, one.id, trial), one, outcome)
             if number % 100 == 99:
                 writer.flush()
         writer.flush()
@@ -102,7 +102,7 @@ def write_run(path, results, models=None, max_turns=100):
     return path
 
 
-def _add(writer, key, task, outcome):
+def add_episode(writer, key, task, outcome):
     outcome = outcome if isinstance(outcome, Outcome) else Outcome(bool(outcome))
     for number, turn in enumerate(outcome.turns):
         writer.add("turns", turn_row(key, number, turn))
