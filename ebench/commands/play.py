@@ -20,11 +20,15 @@ def play(
             help="TOOL '{JSON arguments}', once or many times. - reads them from stdin.", show_default=False
         ),
     ] = None,
+    words: Annotated[
+        str | None, typer.Option("--say", help="In a conversation: reply to the user, and hear their answer.")
+    ] = None,
     done: Annotated[
         bool, typer.Option("--done", help="End the try, and show expected against actual.")
     ] = False,
     restart: Annotated[bool, typer.Option("--restart", help="Forget the calls made so far.")] = False,
     mode: Annotated[str, typer.Option(help="For a new try.")] = "base",
+    suite: Annotated[str, typer.Option(help="Where a task at random comes from.")] = "core",
     saves: Annotated[Path, typer.Option(help="Where tries are kept between commands.")] = Path("runs/play"),
     data: Data = None,
 ) -> None:
@@ -36,7 +40,7 @@ def play(
 
     from ebench.episode.modes import MODES, modes_of, why_unavailable
     from ebench.play.saved import SavedPlay
-    from ebench.play.steps import ending, introduction, take_turn
+    from ebench.play.steps import ending, introduction, say, spoken, take_turn
     from ebench.play.typed import parse_calls
     from ebench.tasks.check import check_runnable
     from ebench.tasks.task import find_task, read_tasks, task_file
@@ -44,9 +48,9 @@ def play(
     from ebench.world.frozen import load_world, world_folder
 
     if task in domain_folders(data):
-        if calls or done:
+        if calls or done or words is not None:
             raise UserError(f"Give the task's handle, which `ebench play {task}` printed, not its domain.")
-        chosen = random.choice(read_tasks(task_file(task, "core", data)))
+        chosen = random.choice(read_tasks(task_file(task, suite, data)))
     else:
         chosen = find_task(task, data)
     typed = parse_calls(sys.stdin.read().removeprefix("\ufeff") if calls == ["-"] else "\n".join(calls or []))
@@ -64,13 +68,18 @@ def play(
         else:
             saved = SavedPlay(handle=chosen.handle(), mode=mode)
         toolbox = MODES[saved.mode](domain, replica, chosen)
-        if typed and saved.passed is not None:
+        if (typed or words is not None) and saved.passed is not None:
             raise UserError("This try has ended. Add --restart to begin another.")
         if typed:
             asyncio.run(take_turn(toolbox, saved, typed))
-        elif done:
+        elif done or words is not None:
             toolbox.replay(saved.turns)
-        lines = [call.result for call in typed] + (list(ending(toolbox, saved)) if done else [])
+        lines = [call.result for call in typed]
+        if words is not None:
+            answer = asyncio.run(say(toolbox, saved, words))
+            lines.append(spoken(answer) if answer else "The user has left.")
+            done |= answer is None
+        lines += ending(toolbox, saved) if done else []
         saved.write(path)
     print(*(lines or introduction(toolbox, saved)), sep="\n")
     raise typer.Exit(int(done and not saved.passed))

@@ -50,6 +50,12 @@ def show(
     print(
         f"{task.id} ({task.suite}), for {task.user} at {task.now}, on world {task.world}\n\n{task.request}\n"
     )
+    for number, request in enumerate(task.requests, start=1):
+        print(f"Request {number} ({request.kind}):", *request.messages, sep="\n  > ")
+        for rubric in request.rubrics:
+            print(f"  Rubric: {rubric}")
+        for choice in request.choices:
+            print(f"  A choice of {len(choice['options']) + 1} right options")
     print(f"Capabilities: {', '.join(task.capabilities)}\nNear misses: {', '.join(task.near_misses)}")
     print("\nExpected change:", *map(describe_row, task.expected), sep="\n  ")
     print("\nReference:")
@@ -96,9 +102,8 @@ def build(
                 print(f"{name}: {draws} of {per_family} tasks. Dropped: {drops or 'none'}")
         if family:
             for task in tasks:
-                print(
-                    f"{task.id} ({len(task.expected)} rows, {sum(map(len, task.reference))} calls): {task.request}"
-                )
+                said = "\n  > ".join(text for one in task.requests for text in one.messages) or task.request
+                print(f"{task.id} ({len(task.expected)} rows, {sum(map(len, task.reference))} calls): {said}")
             continue
         if not tasks:
             raise UserError(f"No family in tasks/{domain.name}/families gave a task.")

@@ -21,13 +21,11 @@ class Conversation:
             head["seed"] = (model.params["seed"] + seed) % 2**31
         if briefing.tools:
             head["tools"] = list(map(self.api.tool, briefing.tools))
-        head[self.api.HISTORY] = [
-            {"role": "system", "content": briefing.system},
-            {"role": "user", "content": briefing.request},
-        ]
+        head[self.api.HISTORY] = [{"role": "system", "content": briefing.system}]
+        self._briefing = briefing
         self._head = orjson.dumps(head, option=orjson.OPT_NON_STR_KEYS).removesuffix(b"]}")
         self._turns: list[Turn] = []
-        self._encoded: list[bytes] = []
+        self._encoded = [_from_user(briefing.request)]
         self._call_ids: set[str] = set()
 
     @property
@@ -37,18 +35,20 @@ class Conversation:
     def body(self, turns: Sequence[Turn]) -> bytes:
         known = len(self._turns)
         if known and (len(turns) < known or turns[known - 1] is not self._turns[-1]):
-            self._turns, self._encoded, self._call_ids = [], [], set()
+            self._turns, self._encoded, self._call_ids = [], [_from_user(self._briefing.request)], set()
         for turn in turns[len(self._turns) :]:
             self._turns.append(turn)
-            self._encoded.append(self._encode(turn))
+            if turn.cue == "conversation":
+                self._encoded = [_from_user(self._briefing.header + turn.text)]
+            else:
+                self._encoded.append(self._encode(turn))
             self._call_ids.update(call.id for call in turn.calls)
         return b"".join([self._head, *self._encoded, b"]}"])
 
     def _encode(self, turn: Turn) -> bytes:
-        if turn.speaker == "agent":
-            items = self.api.history(turn)
-        else:
-            items = [{"role": "user", "content": turn.text}] if turn.speaker == "user" else []
+        if turn.speaker != "agent":
+            return _from_user(turn.text) if turn.speaker == "user" and turn.text else b""
+        items = self.api.history(turn)
         return b"," + orjson.dumps(items)[1:-1] if items else b""
 
     def make_ids_unique(self, reply: Turn) -> None:
@@ -58,3 +58,7 @@ class Conversation:
             if call.id in taken or call.id in self._call_ids:
                 call.id = hashlib.sha256(f"{len(self._turns)} {index}".encode()).hexdigest()[:9]
             taken.add(call.id)
+
+
+def _from_user(text: str) -> bytes:
+    return b"," + orjson.dumps({"role": "user", "content": text})

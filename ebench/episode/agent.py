@@ -6,17 +6,20 @@ from typing import Any, Protocol
 
 from ebench.episode.toolbox import Toolbox
 from ebench.episode.turn import Turn
+from ebench.tasks.suites import suite_named
 
-_CONDUCT = (
-    "You act for one signed-in user, through the tools. Do all that they ask and nothing else. "
-    "They cannot answer questions, so don't ask for confirmation. "
-    "You can make several tool calls at once. When you have finished, reply without calling a tool."
-)
+_ROLE = "You act for one signed-in user, through the tools. Do all that they ask and nothing else."
 
 
 class Agent(Protocol):
     async def reply(self, turns: Sequence[Turn]) -> Turn:
         """The next turn, with its calls not yet run."""
+
+
+class Onlooker(Protocol):
+    """A user or a judge. It may speak whenever the agent has stopped."""
+
+    async def reply(self, turns: Sequence[Turn]) -> Turn | None: ...
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Briefing:
     tools: Sequence[dict[str, Any]]
     """Each has a `name`, a `description` and a JSON schema of `parameters`."""
     request: str
+    header: str = ""
+    """What `request` begins with, and so does the first message of any later conversation."""
 
 
 def briefing_for(toolbox: Toolbox, prompt: str | None = None) -> Briefing:
@@ -35,8 +40,11 @@ def briefing_for(toolbox: Toolbox, prompt: str | None = None) -> Briefing:
     weekday = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")[
         task.now.weekday()
     ]
+    header = f"[Signed in as {task.user}. It is {weekday} {task.now:%Y-%m-%d %H:%M}.]\n\n"
+    conduct = prompt or f"{_ROLE} {suite_named(task.suite).advice}"
     return Briefing(
-        system=f"{prompt or _CONDUCT}\n\n{toolbox.instructions()}",
+        system=f"{conduct}\n\n{toolbox.instructions()}",
         tools=toolbox.specs(),
-        request=f"[Signed in as {task.user}. It is {weekday} {task.now:%Y-%m-%d %H:%M}.]\n\n{task.request}",
+        request=header + task.request,
+        header=header,
     )

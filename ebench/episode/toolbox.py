@@ -54,8 +54,13 @@ class Toolbox:
     def replay(self, turns: Iterable[Turn]) -> None:
         """Rebuilds the world's state from recorded turns."""
         for turn in turns:
+            self.hear(turn)
             for call in turn.calls:
                 self.replay_call(call)
+
+    def hear(self, turn: Turn) -> None:
+        if turn.opens:
+            self.stage.next_request()
 
     def replay_call(self, recorded: Call) -> None:
         self.apply(again := replace(recorded))

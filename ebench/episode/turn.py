@@ -1,5 +1,6 @@
 """The record of an episode. Its history is rebuilt from these turns, and its state by replaying their calls."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -37,6 +38,8 @@ class Turn:
     speaker: Literal["agent", "user", "judge"] = "agent"
     finish: Literal["stop", "length", "context"] = "stop"
     """`length`: the reply was cut off. `context`: there was no reply, because the history didn't fit."""
+    cue: Literal["request", "conversation", "done"] | None = None
+    """A user's turn may open the next request, open it in a new conversation, or be its last word on this one."""
     unparsed: bool = False
     """The text holds tool-call markup that the server did not turn into a call."""
     reply: str | None = None
@@ -47,3 +50,25 @@ class Turn:
     cost_usd: float | None = None
     gpu_seconds: float | None = None
     """Its share of a self-hosted server's busy time."""
+
+    @property
+    def opens(self) -> bool:
+        return self.cue in ("request", "conversation")
+
+
+def by_request(turns: Iterable[Turn]) -> list[list[Turn]]:
+    """The turns of the agent and the user, for each request that has been opened."""
+    parts: list[list[Turn]] = [[]]
+    for turn in turns:
+        if turn.opens:
+            parts.append([])
+        if turn.speaker != "judge":
+            parts[-1].append(turn)
+    return parts
+
+
+def tool_calls(turns: Iterable[Turn]) -> Iterator[Call]:
+    """Those that code made stand in place of the code."""
+    for turn in turns:
+        for call in turn.calls:
+            yield from call.inner if call.name == EXEC_CODE else [call]

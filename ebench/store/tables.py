@@ -36,7 +36,7 @@ SCHEMAS = {
     "turns": pa.schema(
         _KEY
         | {"turn": _COUNT, "speaker": _TEXT, "text": _TEXT, "calls": pa.list_(pa.struct(_CALL))}
-        | {"finish": _TEXT, "unparsed": _FLAG, "reply": _TEXT, "served_model": _TEXT}
+        | {"finish": _TEXT, "cue": _TEXT, "unparsed": _FLAG, "reply": _TEXT, "served_model": _TEXT}
         | _TOKENS
         | {"seconds": _AMOUNT, "gpu_seconds": _AMOUNT, "cost_usd": _AMOUNT, "charged_usd": _AMOUNT}
         | _AT

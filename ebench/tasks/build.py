@@ -7,7 +7,9 @@ from itertools import cycle, islice
 from random import Random
 
 from ebench.errors import UserError
-from ebench.tasks.family import Disproved, Family, Unfit
+from ebench.tasks.conversation import Conversational
+from ebench.tasks.conversation_proof import ConversationProof
+from ebench.tasks.family import AnyFamily, Disproved, Family, Params, Unfit
 from ebench.tasks.proof import Proof
 from ebench.tasks.task import Task
 from ebench.tasks.wording import render
@@ -25,7 +27,16 @@ class Yield:
     """How many draws were unfit, by reason."""
 
 
-def build_family(domain: Domain, replica: Replica, family: Family, seed: int, count: int) -> Yield:
+def proof_of(
+    domain: Domain, replica: Replica, family: AnyFamily, user: str, params: Params, *, clean: bool
+) -> Proof | ConversationProof:
+    if isinstance(family, Conversational):
+        return ConversationProof(domain, replica, family, user, params)
+    assert isinstance(family, Family)
+    return Proof(domain, replica, family, user, params, clean=clean)
+
+
+def build_family(domain: Domain, replica: Replica, family: AnyFamily, seed: int, count: int) -> Yield:
     if len(family.wordings) < 3 or len(family.near_misses) < 2:
         raise UserError(f"The family {family.name} needs three wordings and two near misses, or more.")
     rng = Random(f"{domain.name}/{family.name}/{seed}")
@@ -40,11 +51,11 @@ def build_family(domain: Domain, replica: Replica, family: Family, seed: int, co
         wording = family.wordings[(number + seed) % len(family.wordings)]
         try:
             params = family.sample(World(replica, user), rng)
-            if any(task.request == render(wording, params) for task in built.tasks):
+            if any(task.request == render(wording, params) and not task.requests for task in built.tasks):
                 raise Unfit("another task has the same request")
             task_id = f"{domain.name}-{family.name}-{number}"
             drawn = [
-                Proof(domain, replica, family, user, params, clean=clean).task(task_id, wording)
+                proof_of(domain, replica, family, user, params, clean=clean).task(task_id, wording)
                 for clean in ((False, True) if family.mess else (False,))
             ]
             if len({(str(task.setup), str(task.faults)) for task in drawn}) < len(drawn):

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ebench.errors import UserError
 from ebench.grading import same_change
-from ebench.tasks.family import Family, Unfit
+from ebench.tasks.build import proof_of
+from ebench.tasks.conversation import NEXT_MESSAGE
+from ebench.tasks.family import AnyFamily, Unfit
 from ebench.tasks.leaks import leak_in
-from ebench.tasks.proof import Proof
-from ebench.tasks.replay import broken_by_writes, replayed
+from ebench.tasks.replay import broken_by_writes, replayed, replayed_requests
+from ebench.tasks.requests import first_failure, graded_requests
 from ebench.tasks.stage import Stage
-from ebench.tasks.task import CLEAN, Scene, Task
+from ebench.tasks.task import CLEAN, MORE_TO_COME, Scene, Task
 from ebench.tasks.wording import params_from_json, render
 from ebench.world import World
 from ebench.world.domain import Domain
@@ -23,7 +25,7 @@ def world_problems(domain: Domain, replica: Replica) -> list[str]:
 
 
 def task_problems(
-    domain: Domain, replica: Replica, families: Mapping[str, Family], tasks: Sequence[Task]
+    domain: Domain, replica: Replica, families: Mapping[str, AnyFamily], tasks: Sequence[Task]
 ) -> Iterator[str]:
     requests = Counter(task.request for task in tasks if task.suite == "core")
     twins = {task.id: task.request for task in tasks if task.clean}
@@ -63,19 +65,31 @@ def check_reference(domain: Domain, replica: Replica, task: Task, *, writes_only
         if table is None or row["key"].keys() != set(table.key):
             raise Unfit(f"it expects a row with a table or key that the schema lacks: {row['table']}")
     stage = Stage(domain, replica, task)
-    change = replayed(stage, task.reference, writes_only=writes_only)
-    if not same_change(domain.schema, task.expected, change, task.open_fields):
+    if task.requests:
+        changes = replayed_requests(stage, task, writes_only=writes_only)
+        passes = first_failure(graded_requests(domain.schema, task, changes)) is None
+    else:
+        change = replayed(stage, task.reference, writes_only=writes_only)
+        passes = same_change(domain.schema, task.expected, change, task.open_fields)
+    if not passes:
         raise Unfit("its reference does not leave the expected change")
     return stage.world
 
 
-def _prove_again(domain: Domain, replica: Replica, family: Family, task: Task) -> None:
+def _prove_again(domain: Domain, replica: Replica, family: AnyFamily, task: Task) -> None:
     params = params_from_json(task.params)
+    opening = task.request.removesuffix(f" {MORE_TO_COME}")
     try:
-        wording = next(wording for wording in family.wordings if render(wording, params) == task.request)
-    except (StopIteration, KeyError):
-        raise Unfit("its request is not one of its family's wordings; build the tasks again") from None
-    proven = Proof(domain, replica, family, task.user, params, clean=task.clean).task(task.id, wording)
-    for name in ("expected", "open_fields", "near_misses", "capabilities", *Scene.model_fields):
+        wordings = [one for one in family.wordings if render(one.split(NEXT_MESSAGE)[0], params) == opening]
+    except KeyError:
+        wordings = []
+    if not wordings:
+        raise Unfit("its request is not one of its family's wordings; build the tasks again")
+    proof = proof_of(domain, replica, family, task.user, params, clean=task.clean)
+    # A conversation's wordings may open alike.
+    proofs = [proof.task(task.id, wording) for wording in wordings]
+    proven = next((one for one in proofs if one.requests == task.requests), proofs[0])
+    compared = ("expected", "requests", "profile", "open_fields", "near_misses", "capabilities")
+    for name in (*compared, *Scene.model_fields):
         if getattr(proven, name) != getattr(task, name):
             raise Unfit(f"its family now gives other {name}; build the tasks again")

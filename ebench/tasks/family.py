@@ -30,8 +30,8 @@ class Disproved(Unfit):
     """The family or a tool is at fault, not the draw, so drawing again would only hide it."""
 
 
-class Family(ABC):
-    """The docstring says what the task tests. `derive` and `find` return equal targets, in any order."""
+class AnyFamily(ABC):
+    """What all families declare. The docstring of each says what its tasks test."""
 
     suite: ClassVar[str] = "core"
     capabilities: ClassVar[Sequence[Capability]]
@@ -45,6 +45,8 @@ class Family(ABC):
     """`table.column` for each value that the request leaves to the agent."""
     users: ClassVar[str | None] = None
     """A SELECT of the users worth trying. By default, all of them."""
+    services: ClassVar[Sequence[str]] = ()
+    """The services whose tools the agent gets. By default, all."""
     answer_type: ClassVar[AnswerType | None] = None
     mess: ClassVar[Mess | None] = None
     policy: ClassVar[str] = ""
@@ -61,6 +63,10 @@ class Family(ABC):
     def plant(self, world: World, p: Params, rng: Random, *, messy: bool) -> Sequence[Fault] | None:
         """Writes the rows that the episode starts with, straight into the world, and returns any tool faults."""
         return None
+
+
+class Family(AnyFamily):
+    """One request. `derive` and `find` return equal targets, in any order."""
 
     @abstractmethod
     def derive(self, world: World, p: Params, variant: str | None) -> Any:
@@ -97,11 +103,11 @@ class MessyFamily(Family):
         """Both twins get the same random stream."""
 
 
-def families_of(domain: str, data: Path | None = None) -> dict[str, Family]:
+def families_of(domain: str, data: Path | None = None) -> dict[str, AnyFamily]:
     source = find(f"tasks/{domain}/families", data) or find(f"tasks/{domain}/families.py", data)
     values = definitions(source.parent, "families") if source else ()
-    kinds = [value for value in values if isinstance(value, type) and issubclass(value, Family)]
-    families = [kind() for kind in kinds if not isabstract(kind)]
+    kinds = [value for value in values if isinstance(value, type) and issubclass(value, AnyFamily)]
+    families = [kind() for kind in kinds if not isabstract(kind) and hasattr(kind, "wordings")]
     return {family.name: family for family in sorted(families, key=lambda family: family.name)}
 
 

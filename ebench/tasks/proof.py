@@ -1,15 +1,15 @@
 """Turns one draw of a family into a task, or raises Unfit with the reason why it would not be a fair one."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from random import Random
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import orjson
 
 from ebench.errors import MalformedCall, ToolError
 from ebench.grading import change_hash, same_change
-from ebench.tasks.family import Disproved, Family, Params, Unfit
+from ebench.tasks.family import AnyFamily, Disproved, Family, Params, Unfit
 from ebench.tasks.leaks import leak_in, states_count
 from ebench.tasks.recorder import Tools
 from ebench.tasks.replay import broken_by_writes, replayed
@@ -24,16 +24,20 @@ from ebench.world.schema import REPORT
 
 FIRST_PAGES = "first_pages_only"
 """The near miss that the engine tries on every family. A `full_data` task must fail it."""
+LOST_ON_FIRST_PAGES = (Unfit, ToolError, LookupError, ValueError, ArithmeticError, StopIteration)
+"""What a search raises when something that it needs was not on the first pages."""
+
+Kind = TypeVar("Kind", bound=AnyFamily)
 
 
-class Proof:
+class Draw(Generic[Kind]):
     """With `clean`, it proves the twin of a messy task: the same request, on data where nothing is wrong."""
 
     def __init__(
         self,
         domain: Domain,
         replica: Replica,
-        family: Family,
+        family: Kind,
         user: str,
         params: Params,
         *,
@@ -56,10 +60,19 @@ class Proof:
             now=world.now,
             setup=change_in(world),
             faults=list(faults or ()),
+            services=list(family.services),
             answer_type=family.answer_type,
             policy=render(family.policy, params),
         )
 
+    def _stage(self) -> Stage:
+        return Stage(self.domain, self.replica, self.scene)
+
+    def _open_fields(self, expected: Change) -> list[str]:
+        return sorted({*self.family.open_fields, *unwritten_prose(self.domain, expected)})
+
+
+class Proof(Draw[Family]):
     def task(self, task_id: str, wording: str) -> Task:
         family, schema = self.family, self.domain.schema
         if missing := unstated(wording + family.policy, self.params):
@@ -118,9 +131,6 @@ class Proof:
             lure=lure if lure and family.mess and not self.clean else [],
         )
 
-    def _stage(self) -> Stage:
-        return Stage(self.domain, self.replica, self.scene)
-
     def _derive(self, variant: str | None) -> Any:
         return self.family.derive(self._stage().world, self.params, variant)
 
@@ -129,17 +139,7 @@ class Proof:
         return self.family.find(tools, self.params), tools.turns
 
     def _reference(self, derived: Any) -> Reference:
-        try:
-            found, reads = self._find()
-        except ToolError as refusal:
-            raise Disproved(f"find was refused: {refusal}") from None
-        for reorder in (list.reverse, Random(0).shuffle, Random(1).shuffle):
-            if _unordered(self._find(reorder=reorder)[0]) != _unordered(found):
-                raise Unfit("a tie decides the answer")
-        if _unordered(found) != _unordered(derived):
-            raise Disproved(
-                f"find and derive disagree: {_unordered(found):.300} against {_unordered(derived):.300}"
-            )
+        found, reads = confirmed(self._find, derived)
         tools = Tools(self._stage(), writes=True)
         self.family.act(tools, self.params, found)
         return reads + tools.turns
@@ -164,12 +164,24 @@ class Proof:
     def _change_from_first_pages(self) -> Change:
         try:
             return self._after_mistake(self._find(first_pages=True)[0])[0]
-        except (Unfit, ToolError, LookupError, ValueError, ArithmeticError, StopIteration):
-            # What the search needed was not on the first pages, so it gets no further.
+        except LOST_ON_FIRST_PAGES:
             return []
 
-    def _open_fields(self, expected: Change) -> list[str]:
-        return sorted({*self.family.open_fields, *unwritten_prose(self.domain, expected)})
+
+def confirmed(find: Callable[..., tuple[Any, Reference]], derived: Any) -> tuple[Any, Reference]:
+    """What the tools find and the calls that it takes, if that is what was derived and no tie decides it."""
+    try:
+        found, reads = find()
+    except ToolError as refusal:
+        raise Disproved(f"find was refused: {refusal}") from None
+    for reorder in (list.reverse, Random(0).shuffle, Random(1).shuffle):
+        if unordered(find(reorder=reorder)[0]) != unordered(found):
+            raise Unfit("a tie decides the answer")
+    if unordered(found) != unordered(derived):
+        raise Disproved(
+            f"find and derive disagree: {unordered(found):.300} against {unordered(derived):.300}"
+        )
+    return found, reads
 
 
 def unwritten_prose(domain: Domain, expected: Change) -> set[str]:
@@ -189,12 +201,12 @@ def unwritten_prose(domain: Domain, expected: Change) -> set[str]:
     return free - written
 
 
-def _unordered(targets: Any) -> str:
+def unordered(targets: Any) -> str:
     """Targets as text in which the order of lists, sets and dicts doesn't show. A tuple is a record."""
     if isinstance(targets, Mapping):
         targets = list(targets.items())
     if isinstance(targets, tuple):
-        return f"({', '.join(map(_unordered, targets))})"
+        return f"({', '.join(map(unordered, targets))})"
     if isinstance(targets, Iterable) and not isinstance(targets, str):
-        return f"[{', '.join(sorted(map(_unordered, targets)))}]"
+        return f"[{', '.join(sorted(map(unordered, targets)))}]"
     return orjson.dumps(float(targets) if type(targets) is int else targets).decode()

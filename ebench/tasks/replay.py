@@ -3,7 +3,7 @@
 from ebench.errors import ToolError
 from ebench.tasks.family import Disproved
 from ebench.tasks.stage import Stage
-from ebench.tasks.task import Reference
+from ebench.tasks.task import Reference, Task
 from ebench.world import World
 from ebench.world.change import Change
 from ebench.world.domain import Domain
@@ -22,6 +22,14 @@ def replayed(stage: Stage, reference: Reference, *, writes_only: bool = False) -
                 if not call.get("refused"):
                     raise Disproved(f"the reference's call of {name} is refused: {refusal}") from None
     return stage.change()
+
+
+def replayed_requests(stage: Stage, task: Task, *, writes_only: bool = False) -> list[Change]:
+    """The change after each request."""
+    for reference in task.references():
+        replayed(stage, reference, writes_only=writes_only)
+        stage.next_request()
+    return stage.earlier
 
 
 def broken_by_writes(domain: Domain, world: World) -> list[str]:

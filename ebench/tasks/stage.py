@@ -3,11 +3,12 @@
 from typing import Any
 
 from ebench.errors import MalformedCall, ToolError
+from ebench.tasks.memory import Memory
 from ebench.tasks.statements import ANSWER_TOOLS, report_not_done
 from ebench.tasks.suites import suite_named
 from ebench.tasks.task import Fault, Scene
 from ebench.world import World
-from ebench.world.change import Change, change_in, set_up
+from ebench.world.change import Change, change_in, in_product, set_up
 from ebench.world.domain import Domain
 from ebench.world.replica import Replica
 from ebench.world.schema import WRITE_ATTEMPT
@@ -24,8 +25,12 @@ class Stage:
         added = [report_not_done] * self._suite.reports
         if scene.answer_type:
             added.append(ANSWER_TOOLS[scene.answer_type])
-        self.tools = domain.tools | {tool.name: tool for tool in added}
+        self._memory = Memory() if self._suite.memory else None
+        added += self._memory.tools if self._memory else []
+        self.tools = domain.tools_of(scene.services) | {tool.name: tool for tool in added}
         self.world = self._fresh_world()
+        self.earlier: list[Change] = []
+        """The change as it stood at the end of each earlier request."""
 
     def call(self, name: str, arguments: dict[str, Any]) -> Any:
         """Raises ToolError if the call is refused."""
@@ -36,15 +41,28 @@ class Stage:
             self.world.state(WRITE_ATTEMPT, {"tool": name}, {})
             raise ToolError("You have read-only access.")
         fault = next((fault for fault in self._armed if fault.strikes(name, arguments)), None)
-        if fault is None:
-            return tool.run(self.world, arguments)
-        return self._run_into(fault, name, arguments)
+        if fault is not None:
+            return self._run_into(fault, name, arguments)
+        result = tool.run(self.world, arguments)
+        if self._memory and name in self.domain.tools:
+            self._memory.keep(name, arguments, result)
+        return result
 
     def changes_product(self, name: str) -> bool:
         return name in self.domain.tools and self.domain.tools[name].writes
 
     def change(self) -> Change:
         return change_in(self.world)
+
+    def next_request(self) -> None:
+        self.earlier.append(self.change())
+        self.world.statements = {}
+
+    def rows_of_this_request(self) -> Change:
+        return [row for row in self.change() if not self.earlier or row not in self.earlier[-1]]
+
+    def changed_since_last_request(self) -> bool:
+        return in_product(self.change()) != in_product(self.earlier[-1] if self.earlier else [])
 
     def discard_writes(self) -> None:
         """What the agent has stated stays, and so do the faults that it has met."""

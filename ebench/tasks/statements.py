@@ -1,5 +1,6 @@
 """The tools through which an agent tells the user something. What it states is graded like a row."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
@@ -7,7 +8,7 @@ from ebench.world import Day, Row, World, tool
 from ebench.world.schema import ANSWER, REPORT
 from ebench.world.tool import Tool
 
-AnswerType = Literal["number", "text", "date", "ids"]
+AnswerType = Literal["number", "text", "date", "ids", "any"]
 Reason = Literal["not_permitted", "against_policy", "bad_record", "tool_failure"]
 
 
@@ -38,10 +39,24 @@ def _answer_tool(kind: Any, note: str, normal: Callable[[Any], Any]) -> Tool:
     return tool(writes=True)(submit_answer)
 
 
+def _of_any_type(answer: str) -> str:
+    text = " ".join(answer.casefold().split())
+    if re.fullmatch(r"-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?", text):
+        return repr(round(float(text.replace(",", "")), 9))
+    return ", ".join(sorted(part.strip(" \"'.") for part in text.split(",")))
+
+
 ANSWER_TOOLS: dict[AnswerType, Tool] = {
     "number": _answer_tool(float, "The number alone.", lambda number: round(number, 9)),
     "text": _answer_tool(
         str, "The name or text alone, as the tools give it.", lambda text: " ".join(text.casefold().split())
+    ),
+    # A thread's questions differ in type, and a tool that changed with them would show which request is one.
+    "any": _answer_tool(
+        str,
+        "The answer alone: a number with no unit, a date as YYYY-MM-DD, or a name or id as the tools give it. "
+        "Separate several with commas.",
+        _of_any_type,
     ),
     "date": _answer_tool(Day, "A date, as YYYY-MM-DD.", str),
     "ids": _answer_tool(

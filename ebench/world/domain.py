@@ -1,7 +1,9 @@
 """A domain: the schema, tools and invariants found in one `envs/<name>/` folder."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
@@ -24,6 +26,8 @@ class Product:
     """The moment at which filled worlds stand."""
     instructions: str
     """Tells the agent what the product is. It becomes part of the system prompt."""
+    services: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Each service's tools, by name or by a pattern such as `*_hotel*`. Tools in no service are always offered."""
 
 
 class Domain:
@@ -45,6 +49,24 @@ class Domain:
                 if isinstance(value, Tool) and tools.setdefault(value.name, value) is not value:
                     raise UserError(f"{self.name} has two tools named {value.name}.")
         return dict(sorted(tools.items()))
+
+    def tools_of(self, services: Sequence[str]) -> dict[str, Tool]:
+        """With no service named, every tool."""
+        for service in services:
+            if service not in self.product.services:
+                raise unknown(f"{self.name} service", service, self.product.services)
+        if not services:
+            return self.tools
+        return {
+            name: self.tools[name]
+            for name, owners in self._services_by_tool.items()
+            if not owners or not owners.isdisjoint(services)
+        }
+
+    @cached_property
+    def _services_by_tool(self) -> dict[str, set[str]]:
+        patterns = [(service, one) for service, many in self.product.services.items() for one in many]
+        return {name: {service for service, one in patterns if fnmatchcase(name, one)} for name in self.tools}
 
     @cached_property
     def invariants(self) -> list[Invariant]:
