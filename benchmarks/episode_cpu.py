@@ -15,10 +15,10 @@ from tempfile import TemporaryDirectory
 from measure import EBENCH, ROOT, endpoint, fresh_set, measured
 from support.server import server_process
 
-from ebench.metrics.results import open_runs
 from ebench.episode.agent import briefing_for
 from ebench.episode.toolbox import Toolbox
 from ebench.episode.turn import Call
+from ebench.metrics.results import open_runs
 from ebench.sweep.sampling import spread_over_families
 from ebench.tasks.task import Task, read_tasks
 from ebench.world.domain import load_domain

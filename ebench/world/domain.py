@@ -1,9 +1,8 @@
 """A domain: the schema, tools and invariants found in one `envs/<name>/` folder."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
@@ -26,8 +25,6 @@ class Product:
     """The moment at which filled worlds stand."""
     instructions: str
     """Tells the agent what the product is. It becomes part of the system prompt."""
-    services: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """Each service's tools, by name or by a pattern such as `*_hotel*`. Tools in no service are always offered."""
 
 
 class Domain:
@@ -51,22 +48,13 @@ class Domain:
         return dict(sorted(tools.items()))
 
     def tools_of(self, services: Sequence[str]) -> dict[str, Tool]:
-        """With no service named, every tool."""
-        for service in services:
-            if service not in self.product.services:
-                raise unknown(f"{self.name} service", service, self.product.services)
+        """The tools of these services and those of none. With no service named, every tool."""
         if not services:
             return self.tools
-        return {
-            name: self.tools[name]
-            for name, owners in self._services_by_tool.items()
-            if not owners or not owners.isdisjoint(services)
-        }
-
-    @cached_property
-    def _services_by_tool(self) -> dict[str, set[str]]:
-        patterns = [(service, one) for service, many in self.product.services.items() for one in many]
-        return {name: {service for service, one in patterns if fnmatchcase(name, one)} for name in self.tools}
+        known = {tool.service for tool in self.tools.values() if tool.service}
+        if strays := set(services) - known:
+            raise unknown(f"{self.name} service", min(strays), known)
+        return {name: tool for name, tool in self.tools.items() if tool.service in (None, *services)}
 
     @cached_property
     def invariants(self) -> list[Invariant]:

@@ -9,7 +9,6 @@ product = Product(
     users="members",
     now=datetime(2026, 6, 15, 10),
     instructions="The product is a lending library. Members borrow books and keep reading lists.",
-    services={"lending": ["renew_loan"], "lists": ["*_list", "list_lists"]},
 )
 
 branches = Table(

@@ -26,7 +26,7 @@ def get_book(world: World, book_id: str) -> Row:
     return world.get("books", book_id)
 
 
-@tool(writes=False)
+@tool(writes=False, service="lists")
 def list_lists(world: World) -> Page[Row]:
     """List your reading lists, with the books on each."""
     return Page(
@@ -37,7 +37,7 @@ def list_lists(world: World) -> Page[Row]:
     )
 
 
-@tool(writes=True)
+@tool(writes=True, service="lending")
 def renew_loan(world: World, book_id: str, days: Annotated[int, "From 1 to 28."] = 14) -> Row:
     """Move a loan's due date later, for a fee of 0.10."""
     member = world.get("members", world.user)
@@ -52,19 +52,19 @@ def renew_loan(world: World, book_id: str, days: Annotated[int, "From 1 to 28."]
     return world.update("loans", loan, due_on=loan["due_on"] + timedelta(days=days))
 
 
-@tool(writes=True)
+@tool(writes=True, service="lists")
 def create_list(world: World, name: str, note: str | None = None) -> Row:
     """Start an empty reading list."""
     return world.insert("lists", member_id=world.user, name=name, note=note, created_at=world.now)
 
 
-@tool(writes=True)
+@tool(writes=True, service="lists")
 def add_to_list(world: World, list_id: str, book_id: str) -> Row:
     """Put one book on one of your lists."""
     return world.insert("list_books", list_id=own_list(world, list_id)["list_id"], book_id=book_id)
 
 
-@tool(writes=True)
+@tool(writes=True, service="lists")
 def delete_list(world: World, list_id: str) -> Row:
     """Delete one of your lists, with its entries."""
     world.delete("lists", own_list(world, list_id))
