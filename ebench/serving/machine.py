@@ -37,7 +37,7 @@ def what_is_missing(vllm: VllmSettings) -> str | None:
     if executable_of(vllm) is None:
         return (
             f'needs the program "{vllm.executable}", which was not found. '
-            "Run `uv sync --extra vllm`, or put the path of a vllm in the model's vllm.executable."
+            "Run `uv tool install vllm`, or put the path of a vllm in the model's vllm.executable."
         )
     if local_weights(vllm) or "://" in vllm.weights:
         return None

@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Literal
 
+from ebench.serving.logs import latest_step
 from ebench.serving.machine import executable_of, local_weights
 from ebench.serving.settings import VllmSettings
 
@@ -44,7 +45,7 @@ class Recipe:
 class Health:
     state: Literal["loading", "serving", "silent", "dead"]
     detail: str = ""
-    """While loading, the log's last line. Once dead, the cause."""
+    """While loading, what it is doing. Once dead, the cause."""
 
 
 class Server:
@@ -91,7 +92,7 @@ class Server:
         if self._answered_at is None:
             if now > self._deadline:
                 return Health("dead", "was not ready within its vllm.start_timeout")
-            return Health("loading", self._log[-1] if self._log else "")
+            return Health("loading", latest_step(self._log.copy()))
         if status is None and now < self._answered_at + _SILENT_SECONDS:
             return Health("silent")
         return Health("dead", f"failed its health check ({f'HTTP {status}' if status else 'no answer'})")

@@ -62,6 +62,10 @@ class VllmSettings(Section):
         """A server with no GPU is timed and priced as one."""
         return max(self.gpus, 1)
 
+    @property
+    def hardware(self) -> str:
+        return f"{self.gpus} GPU(s)" if self.gpus else "the CPU"
+
     def cost_of(self, gpu_seconds: float) -> float | None:
         return None if self.usd_per_gpu_hour is None else gpu_seconds / 3600 * self.usd_per_gpu_hour
 

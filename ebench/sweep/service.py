@@ -11,7 +11,7 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from ebench.endpoints.keys import without_keys
-from ebench.serving.logs import excerpt, printable
+from ebench.serving.logs import excerpt
 from ebench.serving.meter import Meter
 from ebench.serving.node import GpuHolder
 from ebench.serving.record import ServingRecord
@@ -98,7 +98,7 @@ class Service:
     async def run(self) -> None:
         lane = self.lane
         useful = min(self._vllm.replicas, math.ceil(lane.remaining / lane.model.concurrency))
-        lane.waiting = f"waiting for {self._vllm.gpus} GPU(s)"
+        lane.waiting = f"waiting for {self._vllm.hardware}"
         problems = await asyncio.gather(*(_Replica(self).run() for _ in range(useful)))
         if lane.remaining and any(problems):
             self.site.scheduler.stop(lane, next(filter(None, problems)))
@@ -196,9 +196,9 @@ class _Replica:
         service, lane, scheduler = self._service, self._lane, self._site.scheduler
         began = time.monotonic()
         self._url = await self._while_needed(self._actor.start.remote(service.recipe(), self._site.key))
-        self._site.say(f"{lane.name}: starting vLLM on {service.vllm.gpus} GPU(s).")
+        self._site.say(f"{lane.name}: starting vLLM on {service.vllm.hardware}.")
         while (health := await self._next_health(meter)).state == "loading":
-            doing = printable(without_keys(health.detail))[-60:]
+            doing = without_keys(health.detail)[:60]
             lane.waiting = f"loading for {time.monotonic() - began:.0f} s: {doing}".rstrip(": ")
         if health.state == "dead":
             return health.detail

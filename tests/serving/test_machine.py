@@ -33,6 +33,10 @@ def test_every_path_needs_the_key(monkeypatch, header, status):
     async def app(scope, receive, send):
         await send({"status": 200})
 
-    scope = {"type": "http", "path": "/invocations", "headers": [(b"authorization", header)] if header else []}
+    scope = {
+        "type": "http",
+        "path": "/invocations",
+        "headers": [(b"authorization", header)] if header else [],
+    }
     asyncio.run(KeyGate(app)(scope, None, send))
     assert sent[0]["status"] == status

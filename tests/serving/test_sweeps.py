@@ -179,3 +179,14 @@ def test_a_killed_launcher_leaves_no_server_and_resumes_only_on_the_same_weights
     ]
     assert serving()["kept"]["starts"] == 2
     assert serving()["kept"]["loading_gpu_seconds"] > first["loading_gpu_seconds"] > 0
+
+
+def test_a_run_keeps_to_the_commit_that_it_first_loaded(pretend, tmp_path):
+    branch = tmp_path / "hub" / "models--org--m" / "refs" / "main"
+    branch.parent.mkdir(parents=True)
+    pretend.model("m", weights="org/m", env={"HF_HOME": str(tmp_path)})
+    for trials, commit in ((1, "a" * 40), (2, "b" * 40)):
+        branch.write_text(commit)
+        result = launch(*run_of("m"), "limit=1", f"trials={trials}")
+        assert result.returncode == 0, result.stdout
+    assert f"--revision={'a' * 40}" in pretend.events("start")[1]["argv"]
