@@ -64,7 +64,7 @@ class VllmSettings(Section):
 
     @property
     def hardware(self) -> str:
-        return f"{self.gpus} GPU(s)" if self.gpus else "the CPU"
+        return f"{self.gpus} GPU(s)" if self.gpus else "CPU"
 
     def cost_of(self, gpu_seconds: float) -> float | None:
         return None if self.usd_per_gpu_hour is None else gpu_seconds / 3600 * self.usd_per_gpu_hour

@@ -44,7 +44,7 @@ class Quote:
         for name, model in plan.models.items():
             left, cost = len(shares[name].pending), "price unknown" if is_paid(model) else "no API cost"
             if model.vllm:
-                cost = f"self-hosted on {model.vllm.hardware} a replica, outside the budget"
+                cost = f"self-hosted ({model.vllm.replicas} x {model.vllm.hardware}), outside the budget"
             if name in self.per_episode:
                 cost = str(self.per_episode[name].times(left))
             yield f"  {name}: {left:,} to run, {'scripted' if model.scripted else cost}"

@@ -202,6 +202,7 @@ class _Replica:
             lane.waiting = f"loading for {time.monotonic() - began:.0f} s: {doing}".rstrip(": ")
         if health.state == "dead":
             return health.detail
+        lane.waiting = "trying its server"
         # Only now has a download said which commit it is.
         lack, weights_id = await self._while_needed(self._actor.inspect.remote(service.vllm))
         if not service.accepts(self._node, lack, weights_id):

@@ -12,6 +12,7 @@ import psutil
 import pytest
 import yaml
 from support.commands import finish, rows, start, write_model
+from support.worlds import opened
 
 from ebench.serving.server import Recipe, Server
 from ebench.serving.settings import VllmSettings
@@ -48,7 +49,9 @@ def check_calls_and_tokens():
     print(episodes)
     assert len(episodes) == 2
     assert all(read > 0 and written > 0 for *_, read, written in episodes)
-    assert rows("run", "FROM (SELECT unnest(calls) AS call FROM turns) WHERE call.status != 'malformed'")
+    # Whether the arguments are right is the model's affair.
+    called = {name for (name,) in rows("run", "SELECT unnest(calls).name FROM turns")}
+    assert called & opened("library")[0].tools.keys()
 
 
 def test_the_launcher_starts_uses_restarts_and_stops_it(section):

@@ -36,7 +36,6 @@ def test_five_models_share_four_gpus(pretend, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "for-another-model")
     monkeypatch.setenv("HTTP_PROXY", "http://127.0.0.1:1")
     sizes = {"one": 1, "two": 2, "three": 3, "four": 4, "pair": 1}
-    Path("hold").touch()
     Path("tools.jinja").write_text("{{ messages }}")
     pretend.model("one", {"delay": 0.02}, chat_template="tools.jinja")
     for name in ("two", "three", "four"):
@@ -75,15 +74,16 @@ def test_five_models_share_four_gpus(pretend, monkeypatch):
 
 
 def test_gpus_go_to_whatever_fits_while_a_slow_model_keeps_its_own(pretend):
-    """`slow` cannot end until the others have, so this ends only if they get the GPUs beside it."""
+    """One episode of `slow` waits for the other models to end, and they need all of its other replicas' GPUs."""
     Path("hold").touch()
-    pretend.model("slow", {"hold": str(Path("hold").resolve())})
+    behaviour = {"hold": str(Path("hold").resolve()), "hold_only": LIBRARY_TASKS[0].request}
+    pretend.model("slow", behaviour, concurrency=2, replicas=3)
     others = {"a": 3, "b": 2, "c": 1}
     for name, gpus in others.items():
         pretend.model(name, gpus=gpus)
-    process = start(*run_of("slow", *others), "trials=1", "limit=2")
+    process = start(*run_of("slow", *others), "trials=1")
     try:
-        wait_until(lambda: {stop["model"] for stop in pretend.events("stop")} == {*others})
+        wait_until(lambda: {stop["model"] for stop in pretend.events("stop")} >= {*others})
     finally:
         Path("hold").unlink()
         result = finish(process)

@@ -7,6 +7,7 @@ The weights are a folder whose `config.json` says how to behave:
     die_after    how many replies it gives before its engine dies
     broken_task  the request of a task that always gets a 500
     hold         a file: while it exists, no episode gets its second reply
+    hold_only    the request of the one task that `hold` is for
 What it does is appended to the file in PRETEND_EVENTS.
 """
 
@@ -50,7 +51,8 @@ async def respond(request):
     if request.task is None:
         return None
     note("request", episode=request.body.get("seed"), turn=request.turn)
-    while request.turn and "hold" in config and Path(config["hold"]).exists():
+    held = request.turn and config.get("hold_only") in (None, request.task.request)
+    while held and "hold" in config and Path(config["hold"]).exists():
         await asyncio.sleep(0.05)
     if request.number > config.get("die_after", sys.maxsize):
         engine.kill()
