@@ -2,6 +2,8 @@ import asyncio
 import random
 
 import pytest
+from support.endpoints import send
+from support.server import ScriptedServer
 
 from ebench.serving.gate.ebench_gate import KeyGate
 from ebench.serving.machine import weights_id
@@ -27,16 +29,29 @@ def test_every_path_needs_the_key(monkeypatch, header, status):
     monkeypatch.setenv("VLLM_API_KEY", "right")
     sent = []
 
-    async def send(message):
+    async def record(message):
         sent.append(message)
 
-    async def app(scope, receive, send):
-        await send({"status": 200})
+    async def app(scope, receive, reply):
+        await reply({"status": 200})
 
     scope = {
         "type": "http",
         "path": "/invocations",
         "headers": [(b"authorization", header)] if header else [],
     }
-    asyncio.run(KeyGate(app)(scope, None, send))
+    asyncio.run(KeyGate(app)(scope, None, record))
     assert sent[0]["status"] == status
+
+
+def test_a_self_hosted_server_is_never_called_through_a_proxy(monkeypatch):
+    with ScriptedServer() as server, ScriptedServer() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        # Loopback, in a spelling that stands for a node's address since it has no exemption of its own.
+        url = f"http://[::ffff:127.0.0.1]:{server.port}/v1"
+        send(url)
+        assert (server.received, proxy.received) == (0, 1)
+        send(url, vllm={"weights": "org/m", "tool_parser": "hermes"})
+        assert (server.received, proxy.received) == (1, 1)

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
+from support.commands import ebench, write_model
 
 from ebench.config.compose import load_settings
 from ebench.serving.settings import VllmSettings
-from support.commands import ebench, write_model
 
 
 def model(*settings):

@@ -34,7 +34,6 @@ def gpus_of(start):
 
 def test_five_models_share_four_gpus(pretend, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "for-another-model")
-    monkeypatch.setenv("HTTP_PROXY", "http://127.0.0.1:1")
     sizes = {"one": 1, "two": 2, "three": 3, "four": 4, "pair": 1}
     Path("tools.jinja").write_text("{{ messages }}")
     pretend.model("one", {"delay": 0.02}, chat_template="tools.jinja")
