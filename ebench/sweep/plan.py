@@ -15,6 +15,7 @@ from ebench.episode.modes import MODES, modes_of, why_unavailable
 from ebench.errors import UserError, unknown
 from ebench.store.manifest import Cell, DomainRecord, Manifest, ModelRecord
 from ebench.store.tables import EpisodeKey
+from ebench.sweep.cluster import cluster_address
 from ebench.sweep.sampling import spread_over_families
 from ebench.tasks.check import check_runnable
 from ebench.tasks.task import Task, read_tasks, suites_of, task_file
@@ -99,7 +100,7 @@ class Plan:
         for name, model in settings.model.items():
             # These two stand for whatever model the user described, so results call them by its id.
             shown = model.id if name in ("endpoint", "openrouter") and model.id else name
-            if reason := why_cannot_run(name, model):
+            if reason := why_cannot_run(name, model, on_cluster=bool(cluster_address(settings.cluster))):
                 self._skip("model", reason)
             elif is_paid(model) and settings.cap_usd is not None and price_of(model) is None:
                 prices = f"model.{name}.price.input and .output (USD per million tokens)"

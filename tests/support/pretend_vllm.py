@@ -87,6 +87,7 @@ if "fail" in config:
     sys.exit(1)
 with PretendServer(
     read_tasks(Path(__file__).parents[1] / "data/library/tasks/library/core.jsonl"),
+    host=flags.host,
     port=int(flags.port),
     key=os.environ["VLLM_API_KEY"],
     delay=config.get("delay", 0),
