@@ -30,10 +30,9 @@ def load(
     _create(database, "models", _MODELS, models.values())
     _create(database, "tasks", _TASKS, {row[:3]: row for run in runs for row in _tasks(run)}.values())
     _create(database, "plan", _PLAN, (row for run in runs for row in _plan(run)))
-    for table, schema in reversed(SCHEMAS.items()):
-        # The empty table supplies the columns that an older run lacks.
-        database.register(f"_{table}", schema.empty_table())
-        selects = [f"FROM _{table}"]
+    # In the reverse of the order in which they are written, so that every episode has all of its turns.
+    for table in reversed(SCHEMAS):
+        selects = []
         for number, run in enumerate(runs):
             run.folder.relation(database, table).create_view(f"_{table}_{number}")
             selects.append(f"SELECT {renamed_columns(run)} FROM _{table}_{number}")
