@@ -30,7 +30,7 @@ def measured(command: Sequence[object], *, memory: bool = False, cores: int | No
     with tempfile.TemporaryFile("w+") as output:
         root = psutil.Popen([str(word) for word in command], stdout=output, stderr=subprocess.STDOUT)
         if cores:
-            root.cpu_affinity(root.cpu_affinity()[:cores])  # type: ignore[index]
+            root.cpu_affinity(root.cpu_affinity()[:cores])
         while root.poll() is None:
             held = 0.0
             with suppress(psutil.Error):

@@ -1,4 +1,4 @@
-# Every setting and its default. docs/settings.md explains them.
+# Every setting and its default. docs/sweeps.md explains them.
 defaults:
   - _self_
   - model: [oracle, idle, sloppy]

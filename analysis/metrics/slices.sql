@@ -17,3 +17,6 @@ UNION ALL
 SELECT planned.*, 'family', domain || '/' || family FROM planned JOIN tasks USING (suite, domain, task_id)
 UNION ALL
 SELECT *, 'common', unnest(['all', domain]) FROM completed_by_all
+UNION ALL
+SELECT planned.*, 'mess', unnest(CASE WHEN clean THEN ['clean_twins'] ELSE ['messy', mess] END)
+FROM planned JOIN tasks USING (suite, domain, task_id) WHERE mess IS NOT NULL

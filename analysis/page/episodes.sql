@@ -13,7 +13,8 @@ SELECT
     concat_ws(
         '|', if(passed, 'passed', 'failed'), diagnosis, if(silent, 'silent failure', NULL),
         if(trajectory_ok, NULL, 'invalid call'), if(stop = 'done', NULL, 'stopped at a limit'),
-        if(unparsed_turns > 0, 'unparsed call', NULL), if(code_calls > 0, 'used code', NULL)
+        if(unparsed_turns > 0, 'unparsed call', NULL), if(code_calls > 0, 'used code', NULL),
+        if(NOT passed AND damaged_rows + undone_rows > 0, 'did damage', NULL)
     ) AS outcomes,
     concat_ws('|', in_common, suspect) AS task_sets
 FROM episodes e

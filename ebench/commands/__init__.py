@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from ebench.commands import check, fill, models, play, report, run, show, tasks
+from ebench.commands import check, fill, gate, models, play, regrade, report, run, show, tasks
 from ebench.errors import UserError
 
 app = typer.Typer(
@@ -16,6 +16,8 @@ app = typer.Typer(
 app.command(context_settings={"ignore_unknown_options": True})(run.run)
 app.command()(report.report)
 app.command()(show.show)
+app.command()(regrade.regrade)
+app.command()(gate.gate)
 app.command()(models.models)
 app.command()(check.check)
 app.add_typer(tasks.app, name="tasks")

@@ -17,7 +17,7 @@ def run(
         typer.Argument(help="Such as +sweep=all, 'model=[oracle,idle]' or trials=3.", show_default=False),
     ] = None,
 ) -> None:
-    """Run a sweep, or resume it. docs/settings.md lists the settings."""
+    """Run a sweep, or resume it. docs/sweeps.md lists the settings."""
     from ebench.config.compose import load_settings
     from ebench.report import conclude
     from ebench.serving.record import Serving

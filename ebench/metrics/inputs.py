@@ -18,7 +18,9 @@ _MODELS = dict.fromkeys(["model", "label", "id", "variant_of", "variant"], _TEXT
     "is_priced": pa.bool_(),
 }
 _TASKS = dict.fromkeys(["suite", "domain", "task_id", "family", "request", "world", "task_hash"], _TEXT) | {
-    "capabilities": pa.list_(_TEXT)
+    "capabilities": pa.list_(_TEXT),
+    "mess": _TEXT,
+    "clean": pa.bool_(),
 }
 _PLAN = dict.fromkeys(["model", "suite", "mode", "domain", "task_id"], _TEXT) | {"trials": pa.int64()}
 
@@ -68,7 +70,17 @@ def _tasks(run: Run) -> Iterable[tuple[Any, ...]]:
     for task in run.tasks:
         if suite := run.suites.get(task.suite):
             hashes = task.world, task.content_hash()
-            yield suite, task.domain, task.id, task.family, task.request, *hashes, task.capabilities
+            yield (
+                suite,
+                task.domain,
+                task.id,
+                task.family,
+                task.request,
+                *hashes,
+                task.capabilities,
+                task.mess,
+                task.clean,
+            )
 
 
 def _plan(run: Run) -> Iterable[tuple[Any, ...]]:

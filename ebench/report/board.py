@@ -24,6 +24,7 @@ class Board:
     domain: str
     fetch: Callable[[str], dict[tuple[str, str, str], list[Row]]]
     colours: dict[str, str]
+    results: Results
 
     def rows(self, query: str) -> list[Row]:
         """This board's rows of a query that has `suite`, `mode` and `domain` columns."""
@@ -67,4 +68,4 @@ def boards_of(results: Results) -> list[Board]:
         SELECT suite, mode, domain FROM (SELECT DISTINCT suite, mode, domain FROM leaderboard)
         ORDER BY suite NOT LIKE 'core%', suite, mode, domain != 'all', domain
     """)
-    return [Board(**place, fetch=fetch, colours=colours) for place in places]
+    return [Board(**place, fetch=fetch, colours=colours, results=results) for place in places]

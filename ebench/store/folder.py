@@ -35,6 +35,10 @@ class RunFolder:
     def exists(self) -> bool:
         return (self.path / "run.json").is_file()
 
+    def is_empty(self) -> bool:
+        with self.connect() as database:
+            return not self.exists() and not database.sql("FROM turns LIMIT 1").fetchall()
+
     def manifest(self) -> Manifest:
         if not self.exists():
             raise UserError(f"{self} is not a run folder: it has no run.json.")

@@ -21,6 +21,9 @@ class EpisodeKey(NamedTuple):
     task_id: str
     trial: int
 
+    def __str__(self) -> str:
+        return f"{self.model} {self.task_id} {self.mode} trial {self.trial}"
+
 
 Record = dict[str, Any]
 

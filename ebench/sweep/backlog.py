@@ -43,9 +43,8 @@ class Backlog:
                 share.pending.append(key)
 
     def _begin(self, folder: RunFolder) -> dict[EpisodeKey, bool]:
-        with folder.connect() as database:
-            if database.sql("FROM turns LIMIT 1").fetchall():
-                raise UserError(f"{folder} holds results but no run.json. Use another out=.")
+        if not folder.is_empty():
+            raise UserError(f"{folder} holds results but no run.json. Use another out=.")
         return {}
 
     def _resume(self, folder: RunFolder) -> dict[EpisodeKey, bool]:

@@ -4,11 +4,21 @@ from collections.abc import Callable
 
 from ebench.report.blocks import Section
 from ebench.report.board import Board
-from ebench.report.sections import capabilities, code, effort, failures, leaderboard, pareto, reliability
+from ebench.report.sections import (
+    capabilities,
+    code,
+    effort,
+    failures,
+    ladder,
+    leaderboard,
+    pareto,
+    reliability,
+)
 
 SECTIONS: list[Callable[[Board], Section]] = [
     pareto.section,
     leaderboard.section,
+    ladder.section,
     reliability.section,
     reliability.variants,
     capabilities.section,

@@ -1,0 +1,1 @@
+"""The write-access ladder: which rung a model's results have earned."""

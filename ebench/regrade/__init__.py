@@ -1,0 +1,1 @@
+"""Grading a stored run again, without calling a model."""
