@@ -1,7 +1,6 @@
 """What this machine has: vLLM, GPUs and weights."""
 
 import hashlib
-import json
 import os
 import re
 import shutil
@@ -10,6 +9,9 @@ import sys
 from functools import cache
 from pathlib import Path
 
+from pydantic import TypeAdapter, ValidationError
+
+from ebench.errors import UserError
 from ebench.serving.settings import VllmSettings
 
 _SAMPLES, _SAMPLE_BYTES = 64, 2**12
@@ -58,7 +60,12 @@ def executable_of(vllm: VllmSettings) -> Path | None:
 
 def gpu_count() -> int:
     """As a local Ray will count them."""
-    declared = json.loads(os.environ.get("RAY_OVERRIDE_RESOURCES") or "{}")
+    try:
+        declared = TypeAdapter(dict[str, float]).validate_json(
+            os.environ.get("RAY_OVERRIDE_RESOURCES") or "{}"
+        )
+    except ValidationError:
+        raise UserError('RAY_OVERRIDE_RESOURCES must be JSON, as in {"GPU": 4}.') from None
     count = int(declared["GPU"]) if "GPU" in declared else _nvidia_gpus()
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     return count if visible is None else min(count, len(re.findall(r"[^,]+", visible)))
@@ -74,8 +81,9 @@ def _nvidia_gpus() -> int:
 
 
 def local_weights(vllm: VllmSettings) -> Path | None:
-    path = Path(vllm.weights).expanduser()
-    return path if path.exists() else None
+    # Path's own methods raise on an unknown user or a folder that may not be read.
+    path = os.path.expanduser(vllm.weights)  # noqa: PTH111
+    return Path(path) if os.path.exists(path) else None  # noqa: PTH110
 
 
 def weights_id(vllm: VllmSettings) -> str | None:

@@ -91,6 +91,7 @@ def test_a_glob_of_checkpoints_gives_one_model_each(pretend):
         ("vllm.gpus=8", "needs 8 GPU(s), and this machine has 4"),
         ("vllm.executable=/no/vllm", 'needs the program "/no/vllm"'),
         ("vllm.weights=/no/weights", "has no weights at /no/weights"),
+        ("vllm.weights=~nobody-at-all/weights", "has no weights at"),
         ("vllm.chat_template=none.jinja", "cannot read its chat template, none.jinja"),
         ("vllm.args.port=8000", '"port" cannot be set here'),
         ("vllm.args.tensor_parallel_size=2", "it follows from vllm.gpus"),
@@ -121,3 +122,9 @@ def test_a_sweep_skips_open_weights_where_there_is_no_gpu(project):
     result = dry_run("+sweep=all")
     assert result.returncode == 0
     assert 'Skipped: Model "gpt-oss-20b" needs 1 GPU(s), and this machine has none.' in result.stdout
+
+
+def test_a_mistyped_count_of_gpus_is_named(pretend, monkeypatch):
+    pretend.model("m")
+    monkeypatch.setenv("RAY_OVERRIDE_RESOURCES", "GPU=4")
+    assert "RAY_OVERRIDE_RESOURCES must be JSON" in dry_run("model=m").stdout

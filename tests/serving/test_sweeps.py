@@ -36,7 +36,7 @@ def test_five_models_share_four_gpus(pretend, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "for-another-model")
     sizes = {"one": 1, "two": 2, "three": 3, "four": 4, "pair": 1}
     Path("tools.jinja").write_text("{{ messages }}")
-    pretend.model("one", {"delay": 0.02}, chat_template="tools.jinja")
+    pretend.model("one", {"delay": 0.02}, chat_template="tools.jinja", weights="../pretend/one")
     for name in ("two", "three", "four"):
         pretend.model(name, {"delay": 0.02}, gpus=sizes[name], usd_per_gpu_hour=3600)
     pretend.model("pair", {"delay": 0.02}, replicas=2, usd_per_gpu_hour=3600)
