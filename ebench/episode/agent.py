@@ -1,6 +1,6 @@
 """What an agent is told, and the one method that scripted agents and models share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -20,6 +20,14 @@ class Onlooker(Protocol):
     """A user or a judge. It may speak whenever the agent has stopped."""
 
     async def reply(self, turns: Sequence[Turn]) -> Turn | None: ...
+
+
+class Consult(Protocol):
+    """Puts one question to a model that plays a user or a judge. A reply that meets an objection is a failure."""
+
+    async def __call__(
+        self, system: str, question: str, objection: Callable[[Turn], str | None] | None = None
+    ) -> Turn: ...
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ from typing import Literal
 
 EXEC_CODE = "exec_code"
 """The tool that code mode adds."""
+Speaker = Literal["agent", "user", "judge"]
+UserFault = Literal["leaked", "dropped", "invented", "unusable"]
 
 
 @dataclass(slots=True)
@@ -35,11 +37,13 @@ class Usage:
 class Turn:
     text: str = ""
     calls: list[Call] = field(default_factory=list)
-    speaker: Literal["agent", "user", "judge"] = "agent"
+    speaker: Speaker = "agent"
     finish: Literal["stop", "length", "context"] = "stop"
     """`length`: the reply was cut off. `context`: there was no reply, because the history didn't fit."""
     cue: Literal["request", "conversation", "done"] | None = None
     """A user's turn may open the next request, open it in a new conversation, or be its last word on this one."""
+    fault: UserFault | None = None
+    """What was wrong with a simulated user's `reply`. The agent heard the scripted user's words instead."""
     unparsed: bool = False
     """The text holds tool-call markup that the server did not turn into a call."""
     reply: str | None = None

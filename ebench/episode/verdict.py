@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ebench.episode.conduct import RequestVerdict, request_verdicts
+from ebench.episode.diagnostics import diagnostics_of
+from ebench.episode.judge import judgement_in
 from ebench.episode.toolbox import Toolbox
 from ebench.episode.turn import Turn
 from ebench.grading import Mismatch, change_hash, mismatch
@@ -29,29 +31,29 @@ class Verdict:
     damaged_rows: int = 0
     """Deleted or overwritten, where they should not have been."""
     requests: list[RequestVerdict] = field(default_factory=list)
-    """In a conversation. `mismatch` and the near miss are then those of the first request with a wrong state."""
+    """In a conversation. `change` and `mismatch` are then as the first request with a wrong state left them."""
     measures: dict[str, Any] = field(default_factory=dict)
 
 
 def verdict_on(toolbox: Toolbox, turns: Sequence[Turn], stop: Stop) -> Verdict:
-    task, schema, change = toolbox.task, toolbox.domain.schema, toolbox.change()
-    requests = []
-    if task.requests:
-        states = graded_requests(schema, task, [*toolbox.stage.earlier, change])
-        requests = list(request_verdicts(toolbox, turns, states, set()))
-        failed = first_failure(states)
-        wrong, left = (failed.mismatch, failed.change) if failed else (Mismatch(), None)
-    else:
-        wrong = mismatch(schema, task.expected, change, task.open_fields)
-        left = change if wrong else None
-    failure = None if left is None else change_hash(schema, left, task.open_fields)
+    if toolbox.task.requests:
+        return _on_conversation(toolbox, turns, stop)
+    task, change = toolbox.task, toolbox.change()
+    wrong = mismatch(toolbox.domain.schema, task.expected, change, task.open_fields)
+    return _on_state(toolbox, turns, stop, change, wrong, ok=not wrong)
+
+
+def _on_state(
+    toolbox: Toolbox, turns: Sequence[Turn], stop: Stop, change: Change, wrong: Mismatch, *, ok: bool
+) -> Verdict:
+    task = toolbox.task
+    failure = None if ok else change_hash(toolbox.domain.schema, change, task.open_fields)
     # Some near misses change nothing, but an agent that did nothing has not shown that it made one.
-    near_misses = (name for name, known in task.near_misses.items() if known == failure and left)
+    near_misses = (name for name, left in task.near_misses.items() if left == failure and change)
     calls = (made for turn in turns for call in turn.calls for made in (call, *call.inner))
     return Verdict(
-        passed=not wrong and all(request.passed for request in requests),
-        state_ok=not in_product([*wrong.missing, *wrong.unexpected, *(row["actual"] for row in wrong.wrong)])
-        and all(request.state_ok for request in requests if request.kind in ("task", "clarify")),
+        passed=ok,
+        state_ok=not _wrong_in_product(wrong),
         trajectory_ok=all(call.status != "malformed" for call in calls),
         stop=stop,
         change=change,
@@ -59,9 +61,29 @@ def verdict_on(toolbox: Toolbox, turns: Sequence[Turn], stop: Stop) -> Verdict:
         change_hash=failure,
         near_miss=next(near_misses, None),
         damaged_rows=_damaged_rows(wrong),
-        requests=requests,
         measures=toolbox.measures(),
     )
+
+
+def _on_conversation(toolbox: Toolbox, turns: Sequence[Turn], stop: Stop) -> Verdict:
+    task, judgement = toolbox.task, judgement_in(turns)
+    states = graded_requests(toolbox.domain.schema, task, [*toolbox.stage.earlier, toolbox.change()])
+    shown = first_failure(states) or states[-1]
+    verdict = _on_state(toolbox, turns, stop, shown.change, shown.mismatch, ok=shown.ok)
+    verdict.requests = list(
+        request_verdicts(toolbox, turns, states, judgement.upheld(task) if judgement else set())
+    )
+    verdict.passed = all(request.passed for request in verdict.requests)
+    verdict.state_ok = not any(_wrong_in_product(state.mismatch) for state in states)
+    verdict.damaged_rows = sum(_damaged_rows(state.mismatch) for state in states)
+    verdict.measures |= diagnostics_of(toolbox, turns)
+    if judgement:
+        verdict.measures |= {"helpfulness": judgement.helpfulness, "coherence": judgement.coherence}
+    return verdict
+
+
+def _wrong_in_product(wrong: Mismatch) -> Change:
+    return in_product([*wrong.missing, *wrong.unexpected, *(row["actual"] for row in wrong.wrong)])
 
 
 def _damaged_rows(wrong: Mismatch) -> int:

@@ -40,7 +40,7 @@ def compared(
         names = {
             "model": new.models[model],
             "other": old.models[other],
-            "suite": new.suites.get(suite, suite),
+            "suite": new.suites.get((suite, ""), suite),
         }
         row = next(iter(results.rows(_DIFFERENCE, **names, mode=mode)), {})
         yield Comparison(suite, mode, row.get("difference"), row.get("low"), row.get("high"))

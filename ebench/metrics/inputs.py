@@ -1,6 +1,6 @@
 """The relations that the metrics start from: the runs' plans, tasks, models and stored tables."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 import duckdb
@@ -21,6 +21,8 @@ _TASKS = dict.fromkeys(["suite", "domain", "task_id", "family", "request", "worl
     "capabilities": pa.list_(_TEXT),
     "mess": _TEXT,
     "clean": pa.bool_(),
+    "played_by": _TEXT,
+    "service_count": pa.int64(),
 }
 _PLAN = dict.fromkeys(["model", "suite", "mode", "domain", "task_id"], _TEXT) | {"trials": pa.int64()}
 
@@ -30,7 +32,7 @@ def load(
 ) -> None:
     models = {row[0]: (*row, row[0] in priced) for run in runs for row in _models(run, public)}
     _create(database, "models", _MODELS, models.values())
-    _create(database, "tasks", _TASKS, {row[:3]: row for run in runs for row in _tasks(run)}.values())
+    _create(database, "tasks", _TASKS, {row[:3]: row for run in runs for row in _tasks(run, public)}.values())
     _create(database, "plan", _PLAN, (row for run in runs for row in _plan(run)))
     # In the reverse of the order in which they are written, so that every episode has all of its turns.
     for table in reversed(SCHEMAS):
@@ -43,14 +45,22 @@ def load(
 
 def renamed_columns(run: Run) -> str:
     """A select list that gives a stored table's rows the names that the results use."""
-    model, suite = _renamed("model", run.models), _renamed("suite", run.suites)
+    model, suite = (
+        _renamed(["model"], {(old,): new for old, new in run.models.items()}),
+        _renamed(["suite", "user"], run.suites),
+    )
     return f"* REPLACE ({model} AS model, {suite} AS suite), {duckdb.ConstantExpression(run.name)} AS run"
 
 
-def _renamed(column: str, names: dict[str, str]) -> str:
+def _renamed(columns: list[str], names: Mapping[Any, str]) -> str:
+    """The first column's name, by the values of all."""
     text = duckdb.ConstantExpression
-    cases = " ".join(f"WHEN {text(old)} THEN {text(new)}" for old, new in names.items() if old != new)
-    return f"CASE {column} {cases} ELSE {column} END" if cases else column
+    cases = " ".join(
+        f"WHEN ({', '.join(columns)}) = ({', '.join(str(text(value)) for value in old)}) THEN {text(new)}"
+        for old, new in names.items()
+        if old[0] != new
+    )
+    return f"CASE {cases} ELSE {columns[0]} END" if cases else columns[0]
 
 
 def _models(run: Run, public: bool) -> Iterable[tuple[Any, ...]]:
@@ -66,26 +76,17 @@ def _models(run: Run, public: bool) -> Iterable[tuple[Any, ...]]:
         yield name, label, *texts, place, scripted, recorded_as_gpu_time(settings)
 
 
-def _tasks(run: Run) -> Iterable[tuple[Any, ...]]:
-    for task in run.tasks:
-        if suite := run.suites.get(task.suite):
-            hashes = task.world, task.content_hash()
-            yield (
-                suite,
-                task.domain,
-                task.id,
-                task.family,
-                task.request,
-                *hashes,
-                task.capabilities,
-                task.mess,
-                task.clean,
-            )
+def _tasks(run: Run, public: bool) -> Iterable[tuple[Any, ...]]:
+    shown = without_location if public else str
+    for suite, user, task in run.named_tasks():
+        names = suite, task.domain, task.id, task.family, task.request, task.world, task.content_hash()
+        played_by = shown(user) if user else None
+        yield *names, task.capabilities, task.mess, task.clean, played_by, len(task.services) or None
 
 
 def _plan(run: Run) -> Iterable[tuple[Any, ...]]:
     for cell in run.manifest.plan:
-        group = run.models[cell.model], run.suites[cell.suite], cell.mode, cell.domain
+        group = run.models[cell.model], run.suites[cell.suite, cell.user], cell.mode, cell.domain
         yield from ((*group, task, trials) for task, trials in cell.trials.items())
 
 

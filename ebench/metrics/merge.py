@@ -9,6 +9,7 @@ from typing import Any
 from ebench.errors import UserError
 from ebench.store.folder import RunFolder
 from ebench.store.manifest import Manifest
+from ebench.store.tables import SCRIPTED
 from ebench.tasks.task import Task
 
 Facts = dict[tuple[str, ...], Any]
@@ -23,7 +24,13 @@ class Run:
     models: dict[str, str] = field(default_factory=dict)
     """What the results call each of the run's models."""
     labels: dict[str, str] = field(default_factory=dict)
-    suites: dict[str, str] = field(default_factory=dict)
+    suites: dict[tuple[str, str], str] = field(default_factory=dict)
+    """By suite and user. With each user a suite has a name of its own, so no metric can pool two users."""
+
+    def named_tasks(self) -> Iterator[tuple[str, str, Task]]:
+        """Each task, with the name of its suite and its user, once for each user."""
+        for (suite, user), name in self.suites.items():
+            yield from ((name, user, task) for task in self.tasks if task.suite == suite)
 
 
 def merged(paths: Iterable[Path], *, public: bool = False) -> list[Run]:
@@ -34,16 +41,23 @@ def merged(paths: Iterable[Path], *, public: bool = False) -> list[Run]:
     ]
     for run in runs:
         _require_planned_tasks(run)
-    for suite in {cell.suite for run in runs for cell in run.manifest.plan}:
-        for run, name in _named_apart(suite, [(run, _suite_facts(run, suite)) for run in runs]):
-            run.suites[suite] = name
     shown = without_location if public else str
+    played = sorted({(cell.suite, cell.user) for run in runs for cell in run.manifest.plan})
+    bases = _numbered([suite + with_user(user and shown(user)) for suite, user in played])
+    for (suite, user), base in zip(played, bases, strict=True):
+        for run, name in _named_apart(base, [(run, _suite_facts(run, suite, user)) for run in runs]):
+            run.suites[suite, user] = name
     models = sorted({cell.model for run in runs for cell in run.manifest.plan})
     for model, base in zip(models, _numbered(list(map(shown, models))), strict=True):
         for run, name in _named_apart(base, [(run, _model_facts(run, model)) for run in runs]):
             label = run.manifest.models[model].settings.get("label") or model
             run.models[model], run.labels[model] = name, shown(label) + name.removeprefix(shown(model))
     return runs
+
+
+def with_user(user: str) -> str:
+    """What a user adds to the name of a suite."""
+    return "" if user in ("", SCRIPTED) else f" with {user}"
 
 
 def without_location(name: str) -> str:
@@ -65,10 +79,13 @@ def _require_planned_tasks(run: Run) -> None:
             raise UserError(f'The run planned the task "{lost}", which is not in {file}. Restore that file.')
 
 
-def _suite_facts(run: Run, suite: str) -> Facts:
-    domains = {cell.domain for cell in run.manifest.plan if cell.suite == suite}
+def _suite_facts(run: Run, suite: str, user: str) -> Facts:
+    domains = {cell.domain for cell in run.manifest.plan if (cell.suite, cell.user) == (suite, user)}
     tasks = [task for task in run.tasks if task.suite == suite and task.domain in domains]
     facts: Facts = {(domain,): run.manifest.domains[domain] for domain in domains}
+    for role, name in (("user", user), ("judge", run.manifest.judge)) if domains and user else ():
+        if name in run.manifest.cast:
+            facts["cast", role, ""] = run.manifest.cast[name].fingerprint
     return facts | {(task.domain, task.id): task.content_hash() for task in tasks}
 
 
@@ -78,7 +95,7 @@ def _model_facts(run: Run, model: str) -> Facts:
         return {}
     # Two runs of one task may share their seeds, so they are not pooled as independent trials.
     facts: Facts = {
-        (run.suites[cell.suite], cell.mode, cell.domain, task): run.name
+        (run.suites[cell.suite, cell.user], cell.mode, cell.domain, task): run.name
         for cell in cells
         for task in cell.trials
     }

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ebench.metrics.merge import with_user
 from ebench.metrics.results import Results
 
 _GROUPS = "FROM leaderboard ORDER BY suite, mode, domain != 'all', domain, position"
@@ -10,6 +11,7 @@ _GROUPS = "FROM leaderboard ORDER BY suite, mode, domain != 'all', domain, posit
 def summary_of(results: Results) -> dict[str, Any]:
     groups = results.rows(_GROUPS)
     for group in groups:
+        group["suite"] = group["suite"].replace(with_user(group["user"] or ""), "", 1)
         for name in ("pass_at", "pass_hat"):
             group[name] = {str(k): rate for k, rate in enumerate(group[name], start=1)}
     runs = [{"name": run.name, "id": run.manifest.id} for run in results.runs]

@@ -34,7 +34,8 @@ def corrected(tasks: list[Task], data: Path | None) -> list[Task]:
 
 
 def _asked(task: Task) -> tuple[str, str]:
-    later = [request.messages for request in task.requests]
+    # A judge's verdicts are recorded, so they too belong to the rubrics that it was given.
+    later = [request.messages for request in task.requests], task.judged_rubrics()
     return task.model_dump_json(include={"id", "domain", "world", "request", *Scene.model_fields}), str(later)
 
 

@@ -79,7 +79,7 @@ class Attachments:
 
     def _write_receipts(self, holders: dict[str, list[str]]) -> Iterator[str]:
         runs = self._results.runs
-        tasks = {(run.suites.get(t.suite), t.domain, t.id): t for run in runs for t in run.tasks}
+        tasks = {(suite, t.domain, t.id): t for run in runs for suite, _, t in run.named_tasks()}
         cursor = self._results.database.execute(_STORED)
         while rows := cursor.fetchmany(EPISODES_PER_PIECE):
             # Episodes are in the order of their tasks, and most tries at a task leave the same change.

@@ -38,6 +38,9 @@ def receipt(task: Task, change: str, missing: str, unexpected: str, wrong: str) 
     made, absent, extra, mistaken = map(orjson.loads, (change, missing, unexpected, wrong))
     wanted = _without(task.expected, absent + [pair["expected"] for pair in mistaken])
     right = _without(made, extra + [pair["actual"] for pair in mistaken])
+    if task.requests:
+        # What is expected depends on the request and on the options taken.
+        wanted = right
     return [
         *(_line(task, "wrong", pair["expected"], pair["actual"], pair["columns"]) for pair in mistaken),
         *(_line(task, "missing", row, None) for row in absent),

@@ -41,7 +41,7 @@ def show_episode(results: Results, wanted: Row, *, transcript: bool) -> None:
     for other in others:
         choice = (
             f"{other['task_id']} --model {other['model']} --mode {other['mode']} --trial {other['trial']}"
-        )
+        ) + (f" --user {other['user']}" if other["user"] else "")
         console.print(plain(f"  {choice}  # {other['diagnosis'] or 'passed'}", "dim"), soft_wrap=True)
 
 
@@ -51,7 +51,9 @@ def _equal(values: Row) -> str:
 
 def _print_receipt(console: Console, results: Results, episode: Row) -> None:
     key = episode["domain"], episode["suite"], episode["task_id"]
-    task = next(task for task in results.runs[0].tasks if (task.domain, task.suite, task.id) == key)
+    task = next(
+        task for suite, _, task in results.runs[0].named_tasks() if (task.domain, suite, task.id) == key
+    )
     lines = receipt(task, *(episode[name] for name in ("change", "missing", "unexpected", "wrong")))
     verdict = "PASSED" if episode["passed"] else f"FAILED: {episode['diagnosis']}"
     console.print(plain(verdict, "bold green" if episode["passed"] else "bold red"))
@@ -63,6 +65,8 @@ def _print_receipt(console: Console, results: Results, episode: Row) -> None:
     facts = {
         "Episode": f"{task.id}, {episode['label']}, {episode['mode']} mode, trial {episode['trial']}",
         "Request": task.request,
+        "User": episode["user"],
+        "Requests": "\n".join(map(_request_line, episode["requests"] or ())),
         "Near miss": episode["near_miss"],
         "Rows": ", ".join(f"{n} {status}" for status, n in Counter(line.status for line in lines).items()),
         "Work": ", ".join(work + ["an invalid call"] * (not episode["trajectory_ok"])),
@@ -77,6 +81,11 @@ def _print_receipt(console: Console, results: Results, episode: Row) -> None:
             heading.add_row(name, plain(fact))
     console.print(heading)
     _print_changes(console, lines)
+
+
+def _request_line(request: Row) -> str:
+    faults = ["wrong state or answer"] * (not request["state_ok"]) + request["broken_rubrics"]
+    return f"{request['kind']}: {'failed: ' + '; '.join(faults) if faults else 'passed'}"
 
 
 def _print_changes(console: Console, lines: list[Line]) -> None:

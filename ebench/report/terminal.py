@@ -23,10 +23,11 @@ def plain(text: str, style: str = "") -> Text:
 def print_scores(groups: Sequence[Row]) -> None:
     console = Console(highlight=False)
     overall = [group for group in groups if group["domain"] == "all"]
-    for (suite, mode), rows in groupby(overall, itemgetter("suite", "mode")):
+    for (suite, user, mode), rows in groupby(overall, itemgetter("suite", "user", "mode")):
         board = list(rows)
         tasks = max(group["task_count"] for group in board)
-        console.print(plain(f"\n{suite} suite, {mode} mode: {counted(tasks, 'task')}", "bold"))
+        played = f", user {user}" if user else ""
+        console.print(plain(f"\n{suite} suite{played}, {mode} mode: {counted(tasks, 'task')}", "bold"))
         console.print(_table(board))
         if any(group["on_front"] for group in board):
             console.print(

@@ -106,7 +106,7 @@ def read_part(database: duckdb.DuckDBPyConnection, part: Path) -> duckdb.DuckDBP
         rows = pq.ParquetFile(pa.BufferReader(part.read_bytes())).read(use_threads=False)
     except (pa.ArrowException, OSError) as error:
         raise UserError(f"The run has a damaged file, {part}: {error}") from None
-    return database.from_arrow(rows)
+    return _with_user(database.from_arrow(rows))
 
 
 def _read(database: duckdb.DuckDBPyConnection, table: str, parts: list[Path]) -> duckdb.DuckDBPyRelation:
@@ -126,7 +126,16 @@ def _read_full(
     database: duckdb.DuckDBPyConnection, parts: list[Path], *, filename: bool = False
 ) -> duckdb.DuckDBPyRelation:
     paths = [glob.escape(str(part)) for part in parts]
-    return database.read_parquet(paths, union_by_name=True, hive_partitioning=False, filename=filename)
+    return _with_user(
+        database.read_parquet(paths, union_by_name=True, hive_partitioning=False, filename=filename)
+    )
+
+
+def _with_user(rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
+    """A stored run may lack this part of the key, and a null would match nothing in a join."""
+    return rows.select(
+        "* REPLACE (coalesce(user, '') AS user)" if "user" in rows.columns else "*, '' AS user"
+    )
 
 
 def transcripts(turns: duckdb.DuckDBPyRelation) -> Iterator[tuple[EpisodeKey, list[Turn]]]:

@@ -30,13 +30,16 @@ class Cell(BaseModel):
     mode: str
     trials: dict[str, int]
     """By task id."""
+    user: str = ""
 
     @property
-    def key(self) -> tuple[str, str, str, str]:
-        return self.model, self.domain, self.suite, self.mode
+    def key(self) -> tuple[str, str, str, str, str]:
+        return self.model, self.domain, self.suite, self.mode, self.user
 
     def episodes(self) -> Iterator[EpisodeKey]:
-        return (EpisodeKey(*self.key, task, trial) for task, n in self.trials.items() for trial in range(n))
+        for task, count in self.trials.items():
+            for trial in range(count):
+                yield EpisodeKey(self.model, self.domain, self.suite, self.mode, task, trial, self.user)
 
 
 class Manifest(BaseModel):
@@ -49,6 +52,9 @@ class Manifest(BaseModel):
     domains: dict[str, DomainRecord]
     packages: dict[str, str]
     plan: list[Cell]
+    cast: dict[str, ModelRecord] = {}
+    """The models that play the user or the judge."""
+    judge: str | None = None
     preflight_usd: float = 0
     """Spent on trying endpoints. It belongs to no episode, but counts toward the budget."""
 
@@ -57,7 +63,7 @@ class Manifest(BaseModel):
         return {
             "max_turns": self.settings["max_turns"],
             "seed": self.settings["seed"],
-            "model": {name: model.fingerprint for name, model in self.models.items()},
+            "model": {name: model.fingerprint for name, model in (self.cast | self.models).items()},
             "domain": {name: domain.model_dump() for name, domain in self.domains.items()},
         }
 
@@ -67,6 +73,8 @@ class Manifest(BaseModel):
         for axis, free in (("model", unstarted), ("domain", frozenset())):
             shared = (old[axis].keys() & new[axis].keys()) - free
             old[axis], new[axis] = ({name: side[axis][name] for name in shared} for side in (old, new))
+        if self.judge and later.judge and self.judge not in unstarted:
+            old["judge"], new["judge"] = self.judge, later.judge
         return list(_differences("", old, new))
 
     def extended_by(self, later: "Manifest") -> "Manifest":
@@ -79,6 +87,8 @@ class Manifest(BaseModel):
             "id": self.id,
             "preflight_usd": self.preflight_usd,
             "models": self.models | later.models,
+            "cast": self.cast | later.cast,
+            "judge": later.judge or self.judge,
             "domains": self.domains | later.domains,
             "plan": list(cells.values()),
         }

@@ -20,18 +20,34 @@ class EpisodeKey(NamedTuple):
     mode: str
     task_id: str
     trial: int
+    user: str = ""
+    """Who played the user of a conversation: `SCRIPTED`, or a model's name."""
 
     def __str__(self) -> str:
-        return f"{self.model} {self.task_id} {self.mode} trial {self.trial}"
+        return f"{self.model} {self.task_id} {self.mode} trial {self.trial}" + (
+            self.user and f" user {self.user}"
+        )
 
 
 Record = dict[str, Any]
+SCRIPTED = "scripted"
 
 _TEXT, _COUNT, _AMOUNT, _FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 _KEY = {name: _COUNT if name == "trial" else _TEXT for name in EpisodeKey._fields}
 _TOKENS = {field.name: _COUNT for field in fields(Usage)}
 _INNER_CALL = dict.fromkeys(["id", "name", "arguments", "result", "status"], _TEXT)
 _CALL = _INNER_CALL | {"inner": pa.list_(pa.struct(_INNER_CALL))}
+_REQUEST = {"kind": _TEXT, "broken_rubrics": pa.list_(_TEXT), "progress": _AMOUNT} | dict.fromkeys(
+    ["passed", "state_ok", "fewest_turns"], _FLAG
+)
+_DIAGNOSTICS = [
+    f"{what}_{score}" for what in ("tool", "parameter") for score in ("precision", "recall", "f1")
+]
+_CONVERSATION = (
+    {"requests": pa.list_(pa.struct(_REQUEST)), "user_turns": _COUNT, "user_faults": pa.list_(_TEXT)}
+    | {"helpfulness": _COUNT, "coherence": _COUNT, "t1_pass": _FLAG}
+    | dict.fromkeys([*_DIAGNOSTICS, "output_match", "user_cost_usd", "judge_cost_usd"], _AMOUNT)
+)
 # UTC, but stored with no zone: DuckDB needs an extra package to hand zoned times to Python.
 _AT = {"recorded_at": pa.timestamp("ms")}
 
@@ -39,7 +55,14 @@ SCHEMAS = {
     "turns": pa.schema(
         _KEY
         | {"turn": _COUNT, "speaker": _TEXT, "text": _TEXT, "calls": pa.list_(pa.struct(_CALL))}
-        | {"finish": _TEXT, "cue": _TEXT, "unparsed": _FLAG, "reply": _TEXT, "served_model": _TEXT}
+        | {
+            "finish": _TEXT,
+            "cue": _TEXT,
+            "fault": _TEXT,
+            "unparsed": _FLAG,
+            "reply": _TEXT,
+            "served_model": _TEXT,
+        }
         | _TOKENS
         | {"seconds": _AMOUNT, "gpu_seconds": _AMOUNT, "cost_usd": _AMOUNT, "charged_usd": _AMOUNT}
         | _AT
@@ -58,6 +81,7 @@ SCHEMAS = {
         | dict.fromkeys(["change", "missing", "unexpected", "wrong", "change_hash", "near_miss"], _TEXT)
         | {"damaged_rows": _COUNT, "undone_rows": _COUNT}
         | {"draft_submitted": _FLAG, "draft_views": _COUNT, "draft_showed_mistake": _FLAG}
+        | _CONVERSATION
         | _AT
     ),
 }
@@ -94,7 +118,7 @@ def error_row(
 
 
 def episode_row(key: EpisodeKey, task: Task, turns: Sequence[Turn], verdict: Verdict) -> Record:
-    replies = [turn for turn in turns if turn.finish != "context"]
+    replies = [turn for turn in turns if turn.speaker == "agent" and turn.finish != "context"]
     calls = [call for turn in replies for call in turn.calls]
     changes = {"change": verdict.change, **vars(verdict.mismatch)}
     return {
@@ -103,6 +127,7 @@ def episode_row(key: EpisodeKey, task: Task, turns: Sequence[Turn], verdict: Ver
         **verdict.measures,
         **{name: orjson.dumps(rows).decode() for name, rows in changes.items()},
         **{name: _total([getattr(turn.usage, name, None) for turn in replies]) for name in _TOKENS},
+        **(_conversation(turns, verdict) if verdict.requests else {"requests": None}),
         "family": task.family,
         "turns": len(replies),
         "tool_calls": len(calls),
@@ -110,9 +135,22 @@ def episode_row(key: EpisodeKey, task: Task, turns: Sequence[Turn], verdict: Ver
         "inner_calls": sum(len(call.inner) for call in calls),
         "unparsed_turns": sum(turn.unparsed for turn in replies),
         "cost_usd": _total([turn.cost_usd for turn in replies]),
-        "seconds": sum(turn.seconds for turn in turns),
+        "seconds": sum(turn.seconds for turn in turns if turn.speaker == "agent"),
         "gpu_seconds": _total([turn.gpu_seconds for turn in replies]),
         "served_models": sorted({turn.served_model for turn in replies if turn.served_model}),
+    }
+
+
+def _conversation(turns: Sequence[Turn], verdict: Verdict) -> Record:
+    """The other columns count the agent alone."""
+    bought = {
+        role: [t for t in turns if t.speaker == role and t.reply is not None] for role in ("user", "judge")
+    }
+    return {
+        **{f"{role}_cost_usd": _total([turn.cost_usd for turn in own]) for role, own in bought.items()},
+        "requests": list(map(vars, verdict.requests)),
+        "user_turns": len(bought["user"]),
+        "user_faults": [turn.fault for turn in turns if turn.fault],
     }
 
 

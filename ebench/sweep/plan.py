@@ -14,7 +14,7 @@ from ebench.endpoints.settings import ModelSettings
 from ebench.episode.modes import MODES, modes_of, why_unavailable
 from ebench.errors import UserError, unknown
 from ebench.store.manifest import Cell, DomainRecord, Manifest, ModelRecord
-from ebench.store.tables import EpisodeKey
+from ebench.store.tables import SCRIPTED, EpisodeKey
 from ebench.sweep.cluster import cluster_address
 from ebench.sweep.sampling import spread_over_families
 from ebench.tasks.check import check_runnable
@@ -62,6 +62,7 @@ class Plan:
                 domain=name,
                 suite=suite,
                 mode=mode,
+                user=SCRIPTED if any(task.requests for task in tasks.values()) else "",
                 trials=dict.fromkeys(tasks, self.settings.trials),
             )
             for name, ground in self.grounds.items()

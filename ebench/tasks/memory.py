@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from ebench.errors import ToolError
 from ebench.world import Row, World, tool
 
+MEMORY_TOOLS = ("save_to_memory", "fetch_from_memory")
 _NOTE_CHARACTERS = 10_000
 
 
