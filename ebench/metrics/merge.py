@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from ebench.errors import UserError
@@ -33,8 +32,8 @@ class Run:
             yield from ((name, user, task) for task in self.tasks if task.suite == suite)
 
 
-def merged(paths: Iterable[Path], *, public: bool = False) -> list[Run]:
-    folders = {path.resolve(): RunFolder(path) for path in paths}
+def merged(given: Iterable[RunFolder], *, public: bool = False) -> list[Run]:
+    folders = {folder.path.resolve(): folder for folder in given}
     runs = [
         Run(name, folder, folder.manifest(), folder.tasks())
         for name, folder in zip(_numbered([path.name for path in folders]), folders.values(), strict=True)

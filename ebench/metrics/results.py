@@ -81,4 +81,4 @@ def open_runs(*paths: str | Path, public: bool = False) -> Results:
     """
     if not paths:
         raise UserError("Name at least one run folder, such as runs/all.")
-    return Results(merged((run_folder(path).path for path in paths), public=public), public)
+    return Results(merged(map(run_folder, paths), public=public), public)

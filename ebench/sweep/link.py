@@ -29,6 +29,7 @@ class Link:
         self.unreachable: set[str] = set()
         """The models whose endpoints it cannot connect to."""
         self._orders: list[Order] = []
+        self._deliveries: set[asyncio.Future[None]] = set()
 
     def call(self, method: str, *arguments: Any) -> asyncio.Future[Any]:
         """Runs a method of the worker."""
@@ -43,15 +44,23 @@ class Link:
         orders, self._orders = self._orders, []
         return orders
 
+    def hang_up(self) -> None:
+        """A delivery that ended after the event loop had closed would print an error."""
+        for delivery in self._deliveries:
+            delivery.cancel()
+
     def kill(self) -> None:
+        self.hang_up()
         ray.kill(self.actor)
 
     def _deliver(self) -> None:
         """Orders usually ride on the next exchange. This sends those that arose while one was waiting."""
         if self._orders:
-            self.call("deliver", self.take_orders()).add_done_callback(self._delivered)
+            self._deliveries.add(delivery := self.call("deliver", self.take_orders()))
+            delivery.add_done_callback(self._delivered)
 
     def _delivered(self, delivery: asyncio.Future[None]) -> None:
+        self._deliveries.remove(delivery)
         # An episode whose order went missing would wait for ever.
         if not delivery.cancelled() and delivery.exception():
             self.kill()

@@ -90,7 +90,8 @@ class Pool:
             await asyncio.wait_for(
                 asyncio.gather(*(link.call("close") for link in ready), return_exceptions=True), 1
             )
-        # Ray ends the actors when the launcher leaves. Asking it to would hang if the head is gone.
+        for link in ready:
+            link.hang_up()  # Ray ends the actors when the launcher leaves.
 
     async def _serve(self, link: Link) -> None:
         if not await self._start(link):
