@@ -18,7 +18,7 @@ ray_node() {
     scratch=$(mktemp -d /tmp/ray-XXXXXX)
     # shellcheck disable=SC2064
     trap "rm -rf $scratch" EXIT
-    trap 'kill "$!"; wait' TERM
+    trap 'kill "$!" 2>/dev/null || true; wait' TERM
     if [[ $1 == --head ]]; then
         # Without this file in its home, the head asks cloud metadata services where it is.
         export HOME=$scratch
@@ -37,7 +37,12 @@ head_ip=${head_ip:-$(hostname -I | cut -d' ' -f1)}
 port=$(free_port)
 export RAY_AUTH_TOKEN PYTHONUSERBASE RAY_USAGE_STATS_ENABLED=0 RAY_ADDRESS=$head_ip:$port
 
-trap 'jobs -pr | xargs -r kill; wait' EXIT
+# Left to Slurm, the nodes would be killed before they had removed their folders.
+stop_ray() {
+    scancel --signal=TERM "$SLURM_JOB_ID" || true
+    kill "$head_process" || true
+    wait
+}
 out_of_time=false launcher=
 trap 'out_of_time=true; [[ -z $launcher ]] || kill "$launcher"' USR1
 trap 'if [[ $launcher ]]; then kill "$launcher"; else exit 143; fi' TERM
@@ -46,8 +51,10 @@ head=(--head --node-ip-address="$head_ip" --port="$port" --num-cpus=0 --num-gpus
 # Where gRPC is installed, Ray opens a client port unasked. Where it is not, Ray refuses the option.
 if python -c 'import grpc' 2>/dev/null; then head+=(--ray-client-server-port="$(free_port)"); fi
 ray_node "${head[@]}" &
+head_process=$!
+trap stop_ray EXIT
 until (: <>"/dev/tcp/$head_ip/$port") 2>/dev/null; do
-    kill -0 "$!"
+    kill -0 "$head_process"
     sleep 1
 done
 # shellcheck disable=SC2016
@@ -71,6 +78,8 @@ if ! $out_of_time; then
     status=0
     wait "$launcher" || status=$?
 fi
+trap - EXIT
+stop_ray
 if $out_of_time && ((status != 0)); then
     scontrol requeue "$SLURM_JOB_ID"
 fi
