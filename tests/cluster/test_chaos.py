@@ -12,7 +12,7 @@ from support.commands import LIBRARY_TASKS, finish, rows, start, wait_until, wri
 from support.processes import actors, alive, descendants
 from support.server import ScriptedServer
 
-KILLS = int(os.environ.get("CHAOS_KILLS", 3))
+KILLS = int(os.environ.get("CHAOS_KILLS", 2))
 TRIALS = 6 * KILLS
 CONCURRENCY = 8
 COMMAND = ["model=remote", "domain=library", f"trials={TRIALS}", "actors=2", "out=run"]

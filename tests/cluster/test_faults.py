@@ -113,5 +113,5 @@ def test_a_full_disk_stops_the_spending_and_keeps_what_is_written(small_disk):
     ],
 )
 def test_cluster_settings_that_cannot_work_are_refused(project, setting, message):
-    result = launch("domain=library", setting)
+    result = ebench("run", "domain=library", setting)
     assert result.returncode == 2 and message in result.stdout

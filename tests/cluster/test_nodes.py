@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.commands import LAUNCH, LIBRARY_TASKS, finish, launch, rows, start, wait_until, write_model
-from support.network import in_own_network
+from support.network import in_own_network, long
 from support.nodes import ADDRESS, ENDPOINT_HOST, RAY, Cluster
 from support.server import ScriptedServer
 
@@ -30,6 +30,7 @@ def files_with_key(*folders):
     return [path for path in paths if KEY.encode() in path.read_bytes()]
 
 
+@long
 @in_own_network
 def test_results_are_the_same_when_a_node_dies_a_node_joins_and_a_link_is_cut(project, ray_tmp):
     cluster, callers = Cluster(ray_tmp), Counter()

@@ -3,7 +3,9 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -35,7 +37,9 @@ def start_seaweed(folder, monkeypatch):
     folder.mkdir()
     command = ["weed", "server", "-s3", "-ip=127.0.0.1", f"-dir={folder}", "-master.telemetry=false"]
     sockets = [f"-filer.localSocket={folder}/f", f"-s3.localSocket={folder}/s"]
-    subprocess.Popen([*command, *sockets, "-volume.max=50", "-master.volumeSizeLimitMB=50"], cwd=folder)
+    weed = subprocess.Popen(
+        [*command, *sockets, "-volume.max=50", "-master.volumeSizeLimitMB=50"], cwd=folder
+    )
     files = S3FileSystem(endpoint_override="http://127.0.0.1:8333", allow_bucket_creation=True)
 
     def ready():
@@ -46,6 +50,7 @@ def start_seaweed(folder, monkeypatch):
         return False
 
     wait_until(ready)
+    return weed
 
 
 def move_to_new_machine(name, tmp_path, monkeypatch):
@@ -55,7 +60,7 @@ def move_to_new_machine(name, tmp_path, monkeypatch):
 @pytest.mark.skipif(not shutil.which("weed"), reason="needs SeaweedFS's `weed` on the PATH")
 @in_own_network
 def test_a_run_in_a_bucket_outlives_its_head_and_has_one_writer(project, tmp_path, monkeypatch):
-    start_seaweed(tmp_path / "weed", monkeypatch)
+    weed = start_seaweed(tmp_path / "weed", monkeypatch)
     command = ["model=remote", "domain=library", "trials=20", f"out={URL}"]
     with ScriptedServer(LIBRARY_TASKS, delay=0.5) as server:
         write_model("remote", base_url=server.url)
@@ -65,6 +70,16 @@ def test_a_run_in_a_bucket_outlives_its_head_and_has_one_writer(project, tmp_pat
         wait_until(lambda: server.received > 20 and rows(run_folder(URL).path, "FROM episodes"))
         rival = ebench("run", *command)
         assert rival.returncode == 2 and "Another launcher, on" in rival.stdout
+
+        # Nothing is bought while the bucket gives no answer.
+        weed.send_signal(signal.SIGSTOP)
+        time.sleep(4)
+        asked = server.received
+        time.sleep(8)
+        assert server.received == asked
+        weed.send_signal(signal.SIGCONT)
+        wait_until(lambda: server.received > asked)
+
         first.kill()
         assert finish(first).returncode == -9
         shutil.rmtree(tmp_path / "first")
@@ -96,6 +111,7 @@ def test_a_run_in_a_bucket_outlives_its_head_and_has_one_writer(project, tmp_pat
             sleeper.flush()
     assert not rows(run_folder(URL).path, "FROM turns WHERE model = 'late'")
 
+    assert f"{URL}-typo is not a run folder" in ebench("report", f"{URL}-typo").stdout
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
     denied = ebench("run", *command)
     assert denied.returncode == 2 and f"Cannot use {URL}" in denied.stdout

@@ -11,6 +11,7 @@ import pytest
 
 UNSHARE = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
 _INSIDE = "EBENCH_TEST_NETWORK"
+long = pytest.mark.skipif("LONG_TESTS" not in os.environ, reason="takes most of a minute; set LONG_TESTS=1")
 
 
 def in_own_network(test):

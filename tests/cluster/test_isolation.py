@@ -1,0 +1,48 @@
+"""How the scheduler finds a deadly episode among hundreds. The workers here only hold what they are sent."""
+
+from support.commands import write_model
+from support.runs import Outcome
+
+from ebench.config.compose import load_settings
+from ebench.store.folder import RunFolder
+from ebench.store.writer import RunWriter
+from ebench.sweep.backlog import Backlog
+from ebench.sweep.budget import Budget
+from ebench.sweep.lane import Lane
+from ebench.sweep.messages import Graded
+from ebench.sweep.plan import Plan
+from ebench.sweep.scheduler import Scheduler
+
+
+class Holder:
+    def __init__(self):
+        self.episodes, self.unreachable = set(), set()
+
+    def send(self, order):
+        pass
+
+
+def test_neighbours_wait_for_nobody_and_are_never_set_aside(project, monkeypatch):
+    monkeypatch.setattr("ebench.sweep.scheduler.backoff", lambda failures: 0)
+    write_model("remote", base_url="http://127.0.0.1/v1", concurrency=400)
+    plan = Plan(load_settings(["model=remote", "domain=library", "trials=40"]))
+    folder = RunFolder(project / "run")
+    lane = Lane("remote", plan.models["remote"], Backlog(plan, folder).shares["remote"], {}, None)
+    lane.serve_at([lane.model.base_url])
+    scheduler, deadly = Scheduler(plan, [lane], Budget(None, 0), RunWriter(folder)), lane.fresh[123]
+
+    lost_together, verdict = [], Outcome(True).verdict_for(plan.task(deadly))
+    while not lane.set_aside:
+        scheduler.links = scheduler.links or [Holder()]
+        scheduler.wards += [Holder() for _ in range(scheduler.wards_wanted() - len(scheduler.wards))]
+        scheduler.dispatch()
+        assert len(lane.live) == lane.remaining
+        [worker] = [episode.link for episode in lane.live if episode.key == deadly]
+        lost_together.append(len(worker.episodes))
+        # The other wards' episodes get their replies and finish.
+        for ward in scheduler.wards:
+            if ward is not worker:
+                scheduler.receive([Graded(episode.attempt, verdict) for episode in ward.episodes])
+        scheduler.lose(worker, "It died.")
+    assert lost_together[:4] == [400, 400, 100, 25] and sum(lost_together[4:]) <= 7 + 2 + 1
+    assert (lane.graded, lane.set_aside.total()) == (399, 1)
