@@ -39,16 +39,15 @@ class RehouseGuests(Family):
         no such room, mail them once instead: subject {subject:quoted}, body {body:quoted}.""",
     ]
     near_misses = {
-        "sizes_before_purge": "Judges a room's size before the guests are removed.",
         "new_invitations_take_no_place": "Doesn't count the new invitations against a room's places.",
-        "invites_again": "Invites a player to a room that has invited them before.",
+        "at_limit_purged": "Removes players with just enough conduct.",
     }
 
     def sample(self, world: World, rng: Random) -> Params:
         return Params(
-            conduct=rng.choice([60, 65, 70]),
-            day=days_ago(world, rng, 2, 5),
-            members=rng.choice([4, 4, 5]),
+            conduct=rng.choice([65, 70, 75]),
+            day=days_ago(world, rng, 4, 7),
+            members=rng.choice([3, 4, 4]),
             subject=rng.choice(["Game is off", "Room closed"]),
             body=rng.choice(["Sorry, no seat this time", "Too few of us, maybe next week"]),
         )
@@ -56,14 +55,14 @@ class RehouseGuests(Family):
     def derive(self, world: World, p: Params, variant: str | None) -> Any:
         query = Query(world, p, variant)
         welcome = f"""(player_id = $user OR player_id IN (SELECT player_id FROM players
-            WHERE status = 'active' AND conduct >= $conduct AND player_id NOT IN {BLOCKED_IDS}))"""
+            WHERE status = 'active' AND conduct >= $conduct + ($mistake = 'at_limit_purged')::INT
+              AND player_id NOT IN {BLOCKED_IDS}))"""
         seats = (
             f"(SELECT room_id, player_id, {welcome} AS kept FROM room_members JOIN {HOSTED} USING (room_id))"
         )
         asked = f"""(SELECT room_id, player_id, {welcome} AND sent_at >= $day AS kept
             FROM room_invitations i JOIN {HOSTED} USING (room_id) WHERE i.status = 'pending')"""
-        small = f"""(SELECT room_id FROM {seats} GROUP BY ALL
-            HAVING count(*) FILTER (kept OR $mistake = 'sizes_before_purge') < $members)"""
+        small = f"(SELECT room_id FROM {seats} GROUP BY ALL HAVING count(*) FILTER (kept) < $members)"
         closed = query.ids(small)
         rooms = query.rows(f"""
             SELECT room_id, capacity - count(*) AS spare FROM {HOSTED} JOIN (FROM {seats} UNION ALL FROM {asked})
@@ -73,8 +72,7 @@ class RehouseGuests(Family):
         for guest in query.rows(f"""
             SELECT DISTINCT player_id, rank_points FROM {seats} JOIN players USING (player_id)
             WHERE kept AND player_id != $user AND room_id IN {small} ORDER BY rank_points DESC, player_id"""):
-            earlier = world.where("room_invitations", player_id=guest["player_id"])
-            barred = set() if variant == "invites_again" else ids(earlier, "room_id")
+            barred = ids(world.where("room_invitations", player_id=guest["player_id"]), "room_id")
             room = next((room for room in spare if spare[room] > 0 and room not in barred), None)
             placed[guest["player_id"]] = room
             if room and variant != "new_invitations_take_no_place":
