@@ -20,3 +20,6 @@ cluster: null
 actors: null
 silence_s: 60
 patience_s: 600
+wandb: "off"
+wandb_project: ebench
+wandb_transcripts: false

@@ -3,3 +3,4 @@
 name: all
 every_model: true
 mode: [base, code]
+wandb: offline

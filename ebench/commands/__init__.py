@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from ebench.commands import check, fill, gate, models, play, regrade, report, run, show, tasks
+from ebench.commands import check, fill, gate, models, play, publish, regrade, report, run, show, tasks
 from ebench.errors import UserError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app.command(context_settings={"ignore_unknown_options": True})(run.run)
 app.command()(report.report)
 app.command()(show.show)
 app.command()(regrade.regrade)
+app.command()(publish.publish)
 app.command()(gate.gate)
 app.command()(models.models)
 app.command()(check.check)

@@ -19,6 +19,7 @@ def run(
 ) -> None:
     """Run a sweep, or resume it. docs/sweeps.md lists the settings."""
     from ebench.config.compose import load_settings
+    from ebench.publish.process import published
     from ebench.report import conclude
     from ebench.serving.record import Serving
     from ebench.store.folder import folder_at, run_folder
@@ -40,18 +41,19 @@ def run(
         if objection := quote.objection():
             raise objection
         launch = Launch(plan, backlog, quote, writer)
-        launch.run()
-        problems = list(shortfalls(folder, launch.lanes, launch.halted))
-        try:
-            if folder.exists():
-                conclude(folder, page=not launch.was_signalled)
-                writer.upload_reports()
-                for line in Serving.of(folder.path).lines():
-                    print(line)
-        finally:
-            sys.stdout.flush()
-            for problem in problems:
-                print(problem, file=sys.stderr)
+        with published(plan.settings, folder, hurried=lambda: launch.was_signalled):
+            launch.run()
+            problems = list(shortfalls(folder, launch.lanes, launch.halted))
+            try:
+                if folder.exists():
+                    conclude(folder, page=not launch.was_signalled)
+                    writer.upload_reports()
+                    for line in Serving.of(folder.path).lines():
+                        print(line)
+            finally:
+                sys.stdout.flush()
+                for problem in problems:
+                    print(problem, file=sys.stderr)
     raise typer.Exit(int(bool(problems)))
 
 

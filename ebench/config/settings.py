@@ -37,6 +37,10 @@ class Settings(Section):
     actors: PositiveInt | None
     silence_s: PositiveFloat
     patience_s: NonNegativeFloat
+    # A bare `off` in YAML is False.
+    wandb: Annotated[Literal["off", "offline", "online"], BeforeValidator(lambda mode: mode or "off")]
+    wandb_project: str
+    wandb_transcripts: bool
     named: frozenset[str] = Field(exclude=True)
     """The settings given on the command line. What the user names is never skipped."""
 

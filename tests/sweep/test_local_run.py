@@ -157,7 +157,13 @@ def test_a_local_run_talks_only_to_loopback_keeps_keys_to_itself_and_leaves_noth
             ]
             environment = {"OPENAI_API_KEY": key, "RAY_TMPDIR": scratch, "HOME": str(project / "home")}
             result = launch(
-                "model=[named,other]", "domain=library", "trials=1", "out=run", env=environment, under=trace
+                "model=[named,other]",
+                "domain=library",
+                "trials=1",
+                "out=run",
+                "wandb=offline",
+                env=environment,
+                under=trace,
             )
         assert result.returncode == 0, result.stdout
         assert list(Path(scratch).iterdir()) == [] and not (project / "home").exists()
