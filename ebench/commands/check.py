@@ -1,5 +1,7 @@
 """`ebench check`."""
 
+from pathlib import Path
+
 import typer
 
 from ebench.commands.options import Data, Domains
@@ -7,27 +9,36 @@ from ebench.commands.options import Data, Domains
 
 def check(domains: Domains = None, data: Data = None) -> None:
     """Prove that each world is valid, and that each task is solvable, unambiguous and strict."""
+    from functools import partial
+
+    from ebench.parallel import in_parallel
+    from ebench.world.domain import domain_folders, load_domain
+
+    names = [load_domain(name, data).name for name in domains or domain_folders(data)]
+    failed = False
+    for problems, summary in in_parallel(partial(_check_domain, data=data), names):
+        print(*(f"  {problem}" for problem in problems[:20]), summary, sep="\n", flush=True)
+        failed |= bool(problems)
+    raise typer.Exit(int(failed))
+
+
+def _check_domain(name: str, data: Path | None) -> tuple[list[str], str]:
     from ebench.tasks.check import task_problems, world_problems
     from ebench.tasks.family import families_of
     from ebench.tasks.task import read_tasks, suites_of, task_file
-    from ebench.world.domain import domain_folders, load_domain
+    from ebench.world.domain import load_domain
     from ebench.world.frozen import load_world, world_folder
 
-    failed = False
-    for domain in [load_domain(name, data) for name in domains or domain_folders(data)]:
-        replica = load_world(domain, world_folder(domain, data))
-        suites = suites_of(domain.name, data) or ["core"]
-        tasks = [task for suite in suites for task in read_tasks(task_file(domain.name, suite, data))]
-        problems = world_problems(domain, replica)
-        problems = problems or list(task_problems(domain, replica, families_of(domain.name, data), tasks))
-        for problem in problems[:20]:
-            print(f"  {problem}")
-        if problems:
-            failed = True
-            print(f"{domain.name}: FAILED with {len(problems)} problem(s)")
-        else:
-            print(
-                f"{domain.name}: ok. {replica.size():,} rows hold {len(domain.invariants)} invariants; "
-                f"{len(tasks)} references pass; {sum(len(task.near_misses) for task in tasks)} near misses fail."
-            )
-    raise typer.Exit(int(failed))
+    domain = load_domain(name, data)
+    replica = load_world(domain, world_folder(domain, data))
+    suites = suites_of(name, data) or ["core"]
+    tasks = [task for suite in suites for task in read_tasks(task_file(name, suite, data))]
+    problems = world_problems(domain, replica) or list(
+        task_problems(domain, replica, families_of(name, data), tasks)
+    )
+    if problems:
+        return problems, f"{name}: FAILED with {len(problems)} problem(s)"
+    return [], (
+        f"{name}: ok. {replica.size():,} rows hold {len(domain.invariants)} invariants; "
+        f"{len(tasks)} references pass; {sum(len(task.near_misses) for task in tasks)} near misses fail."
+    )

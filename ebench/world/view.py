@@ -185,17 +185,17 @@ class World:
         """Hides the shared table behind a TEMP table, private to this view's cursor, that has its writes."""
         cursor = self._cursor = self._cursor or self.replica.database.cursor()
         shared = self.replica.rows(table.name).by_key
-        replaced = [shared[key] for key in self.touched[table.name] if key in shared]
-        types = self.schema.types[table.name]
-        typed = ", ".join(f'"{name}"::{kind.sql}' for name, kind in types.items())
-        without = f"ANTI JOIN _replaced USING ({quoted(table.key)})" if replaced else ""
-        with (
-            staged(cursor, "_replaced", table.key, replaced),
-            staged(cursor, "_written", table.columns, self._written[table.name].by_key.values()),
-        ):
+        touched = [
+            {**(row or shared[key]), "_kept": row is not None}
+            for key, row in self.touched[table.name].items()
+            if row or key in shared
+        ]
+        typed = ", ".join(f'"{name}"::{kind.sql}' for name, kind in self.schema.types[table.name].items())
+        without = f"ANTI JOIN _touched USING ({quoted(table.key)})" if touched and shared else ""
+        with staged(cursor, "_touched", [*table.columns, "_kept"], touched):
             cursor.execute(
-                f'CREATE OR REPLACE TEMP TABLE "{table.name}" AS '
-                f'FROM memory.main."{table.name}" {without} UNION ALL SELECT {typed} FROM _written'
+                f'CREATE OR REPLACE TEMP TABLE "{table.name}" AS FROM memory.main."{table.name}" {without} '
+                f"UNION ALL SELECT {typed} FROM _touched WHERE _kept"
             )
         self._stale.discard(table.name)
 
