@@ -35,11 +35,12 @@ from ebench.store.folder import RunFolder
 from ebench.store.manifest import Cell, DomainRecord, Manifest, ModelRecord
 from ebench.store.tables import EpisodeKey, episode_row, turn_row
 from ebench.store.writer import RunWriter
-from ebench.tasks.task import Task, read_tasks, task_file
+from ebench.tasks.task import Task, read_tasks, suites_of, task_file
 from ebench.world.domain import domain_folders, load_domain
 from ebench.world.frozen import load_world, world_folder
 
 TASKS, TRIALS, TURNS, MODES = 360, 3, 17, ("base", "code")
+DOMAINS = [name for name in domain_folders() if "core" in suites_of(name)]
 # Skill, as the log-odds of passing a middling task, and USD per million input tokens.
 SIMULATED = [(1.5, 9), (1.45, 2.5), (1.1, 14), (0.9, 1.2), (0.2, 2), (0.1, 0.7), (-0.1, 0.2), (-0.4, 3)]
 SIMULATED += [(-0.6, 1), (-0.8, 0.3), (-1.2, 0.09)]
@@ -53,10 +54,10 @@ async def scripted_episodes() -> list[tuple[Task, list[Episode]]]:
     scripts: list[Script] = ["oracle", "idle"]
     scripts += ["sloppy"] * 14
     played = []
-    for name in domain_folders():
+    for name in DOMAINS:
         domain = load_domain(name)
         replica = load_world(domain, world_folder(domain))
-        for task in read_tasks(task_file(name, "core"))[: TASKS // len(domain_folders())]:
+        for task in read_tasks(task_file(name, "core"))[: TASKS // len(DOMAINS)]:
             episodes = []
             for seed, script in enumerate(scripts):
                 turns: list[Turn] = []

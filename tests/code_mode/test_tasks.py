@@ -9,6 +9,7 @@ from support.worlds import opened
 from ebench.episode.loop import run_episode
 from ebench.episode.modes import MODES
 from ebench.episode.scripted import ScriptedAgent
+from ebench.tasks.task import suites_of
 from ebench.world.domain import domain_folders
 
 
@@ -19,7 +20,9 @@ def scripted(script, mode, task):
     return verdict, [call for turn in turns for call in turn.calls]
 
 
-@pytest.mark.parametrize("domain", ["library", *domain_folders()])
+@pytest.mark.parametrize(
+    "domain", ["library", *(name for name in domain_folders() if "core" in suites_of(name))]
+)
 def test_oracle_passes_every_family_through_exec_code(domain):
     for task in {task.family: task for task in tasks_of(domain)}.values():
         verdict, calls = scripted("oracle", "code", task)

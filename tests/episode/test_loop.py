@@ -14,7 +14,7 @@ from ebench.episode.turn import Call, Turn
 from ebench.tasks.family import Unfit, families_of
 from ebench.tasks.recorder import Tools
 from ebench.tasks.stage import Stage
-from ebench.tasks.task import read_tasks, task_file
+from ebench.tasks.task import read_tasks, suites_of, task_file
 from ebench.tasks.wording import params_from_json
 from ebench.world import ToolError
 from ebench.world.domain import domain_folders
@@ -102,7 +102,7 @@ def test_sloppy_slips_in_a_third_of_its_episodes_the_same_way_each_time():
     assert first == again and 0.6 < sum(first) / len(first) < 0.73
 
 
-@pytest.mark.parametrize("name", domain_folders())
+@pytest.mark.parametrize("name", [name for name in domain_folders() if "core" in suites_of(name)])
 def test_an_agent_that_reads_only_first_pages_fails_every_full_data_task(name):
     domain, replica = opened(name)
     families, diagnosed = families_of(name), 0

@@ -11,7 +11,7 @@ from ebench.world.domain import domain_folders
 
 def made(folder, name):
     manifest = Path(folder, "envs", name, "world", "manifest.json").read_text()
-    return manifest, Path(folder, "tasks", name, "core.jsonl").read_text()
+    return manifest, [path.read_text() for path in sorted(Path(folder, "tasks", name).glob("*.jsonl"))]
 
 
 def test_a_seed_makes_a_set_of_its_own_that_passes_the_checks(project):
