@@ -5,7 +5,7 @@ from random import Random
 
 from ebench.store.manifest import Cell
 from ebench.store.tables import EpisodeKey
-from ebench.tasks.task import Task
+from ebench.tasks.task import CLEAN, Task
 
 
 def spread_over_families(tasks: Iterable[Task], seed: int) -> list[Task]:
@@ -15,7 +15,8 @@ def spread_over_families(tasks: Iterable[Task], seed: int) -> list[Task]:
         return Random(f"{seed}/{name}").random()
 
     families: dict[str, list[Task]] = {}
-    for task in sorted(tasks, key=lambda task: luck(task.id)):
+    # A messy task and its clean twin stay side by side, so that a sample holds both.
+    for task in sorted(tasks, key=lambda task: (luck(task.id.removesuffix(CLEAN)), luck(task.id))):
         families.setdefault(task.family, []).append(task)
     places = {
         task.id: (place, luck(f"{place}/{family}"), task)
