@@ -26,11 +26,11 @@ class ThinnestDay(Question):
         "Give me the date, from {first_day} through {last_day}, that is covered by the most approved or pending "
         "time off of people at level {level} and up who now work in {department}, at any depth of its tree.",
     ]
-    near_misses = {"approved_only": "Leaves out pending requests.", "any_level": "Counts junior staff too."}
+    near_misses = {"approved_only": "Leaves out pending requests.", "first_days": "Counts only first days."}
 
     def sample(self, world: World, rng: Random) -> Params:
         return Params(
-            **some_period(world, rng, 14, 18), department=my_department(world), level=rng.choice([3, 4, 5])
+            **some_period(world, rng, 7, 18), department=my_department(world), level=rng.choice([2, 3, 4])
         )
 
     def derive(self, world: World, p: Params, variant: str | None) -> str:
@@ -38,7 +38,8 @@ class ThinnestDay(Question):
             world,
             f"""SELECT day::DATE, count(*) FROM generate_series($first_day, $last_day, INTERVAL 1 DAY) AS t(day)
                 JOIN time_off o ON day BETWEEN first_day AND last_day JOIN {STAFF} USING (employee_id)
-                WHERE department_id IN {SUBTREE} AND (level >= $level OR $variant = 'any_level')
+                WHERE department_id IN {SUBTREE} AND level >= $level
+                AND (day = first_day OR $variant != 'first_days')
                 AND (o.status = 'approved' OR o.status = 'pending' AND $variant != 'approved_only') GROUP BY day""",
             p,
             variant,

@@ -62,14 +62,15 @@ class TopPoster(Question):
     capabilities = ["full_data", "filtering", "aggregation"]
     users = HEADS
     wordings = [
-        "Across all the unarchived chats I'm in, which current employee at level {level} or below posted the "
-        "most messages from {first_day} through {last_day}? Give just their email address.",
+        "Across all the unarchived chats I'm in, which current employee at level {level} or below, not me, posted the "
+        "most messages from {first_day} through {last_day}? On a tie, take the earliest hired. Give just "
+        "their email address.",
         "Count the messages sent from {first_day} through {last_day} in every chat of mine that isn't archived, "
-        "whoever owns it. Among senders who still work here and are at most level {level}, who has the most? "
-        "Answer with the email address alone.",
+        "whoever owns it. Among the other senders who still work here and are at most level {level}, who has "
+        "the most (if several, the longest-serving)? Answer with the email address alone.",
         "I want the email address, nothing else, of the most active poster from {first_day} through {last_day}, "
-        "by total messages in the unarchived chats that I belong to. Leave out former employees and anyone above "
-        "level {level}.",
+        "by total messages in the unarchived chats that I belong to. Leave out me, former employees and anyone "
+        "above level {level}, and break a tie by earliest hire date.",
     ]
     near_misses = {
         "own_chats_only": "Reads only the chats that the user owns.",
@@ -77,21 +78,21 @@ class TopPoster(Question):
     }
 
     def sample(self, world: World, rng: Random) -> Params:
-        return Params(**some_period(world, rng, 10, 17, past=True), level=rng.choice([4, 5, 6]))
+        return Params(**some_period(world, rng, 10, 17, past=True), level=rng.choice([6, 7]))
 
     def derive(self, world: World, p: Params, variant: str | None) -> str:
         senders = ask(
             world,
-            """SELECT email, count(*) FROM messages JOIN chats USING (chat_id)
+            """SELECT email, -count(*), min(hired_on) FROM messages JOIN chats USING (chat_id)
                JOIN chat_members me USING (chat_id) JOIN employees e ON e.employee_id = sender_id
                WHERE me.employee_id = $user AND NOT archived AND status = 'active' AND level <= $level
-               AND (role = 'owner' OR $variant != 'own_chats_only')
+               AND sender_id != $user AND (role = 'owner' OR $variant != 'own_chats_only')
                AND (sent_at::DATE BETWEEN $first_day AND $last_day OR $variant = 'any_date') GROUP BY email
                ORDER BY email""",
             p,
             variant,
         )
-        return str(best(senders, lambda sender: sender[1])[0])
+        return str(best(senders, lambda sender: sender[1:], lowest=True)[0])
 
     def find(self, tools: Tools, p: Params) -> str:
         chats = (chat["chat_id"] for chat in tools.pages("list_chats") if not chat["archived"])
@@ -100,7 +101,9 @@ class TopPoster(Question):
         )
         leaders = []
         for count in sorted(set(posts.values()), reverse=True):
-            people = employees(tools, (key for key in posts if posts[key] == count)).values()
+            people = employees(
+                tools, (key for key in posts if posts[key] == count and key != tools.user)
+            ).values()
             if leaders := [one for one in people if one["status"] == "active" and one["level"] <= p.level]:
                 break
-        return str(best(leaders, lambda one: posts[one["employee_id"]])["email"])
+        return str(best(leaders, lambda one: one["hired_on"], lowest=True)["email"])
