@@ -24,7 +24,7 @@ class MergeRooms(Family):
     wordings = [
         """Merge the open rooms I host that start on or before {day}. Close them all and open one room
         "{name}" for {capacity} players, with the start time and mode of the one that had the most members.
-        Invite everyone who was a guest in any of them, and everyone who had pending invitations to more than
+        Invite everyone who is now a guest in any of them, and everyone who has pending invitations to more than
         one of them, except accounts that aren't active and players I've blocked.""",
         """I'm hosting too many games. Replace all my open rooms starting up to and including {day} (just
         those I host) with a single new one, "{name}", capacity {capacity}, copying the mode and start of
@@ -32,8 +32,8 @@ class MergeRooms(Family):
         still pending for at least two of them; skip banned or closed accounts and my blacklist.""",
         """Close every open room that I host with a start on {day} or earlier, and create "{name}" with
         {capacity} places in their stead, in the same mode and at the same time as the one with the most
-        members. Invitations go to all active players I haven't blocked who had joined any of the closed rooms
-        or had yet to answer for two or more of them.""",
+        members. Invitations go to all active players I haven't blocked who, just before the closing, were a
+        member of any of those rooms or had yet to answer for two or more of them.""",
     ]
     near_misses = {
         "last_day_left_out": "Leaves rooms that start on the last day.",

@@ -20,8 +20,8 @@ class ReplayCleanup(Family):
         ones included, by the hero I played. Each hero's highest-damage match (my damage) gets moved into
         "{folder}"; of the remaining matches, leave the pinned ones untouched and unsave the unpinned.""",
         """I only want one saved replay per hero I played: the one with my best damage out of all the saved
-        matches that can still be watched. Move those to "{folder}". Unsave everything else, except pinned
-        matches whose replay is still available, which stay as they are.""",
+        matches that can still be watched. Move those, pinned or not, to "{folder}". Unsave everything else,
+        except other pinned matches whose replay is still available, which stay as they are.""",
     ]
     near_misses = {
         "expired_compete": "Lets a match with no replay be a hero's best.",

@@ -28,6 +28,8 @@ class ReviewCollaborators(MusicFamily):
         "songs_stay": "Leaves the songs that closed accounts added.",
     }
 
+    fair_readings = {"seated_only": "Takes off only songs of closed accounts that still collaborate there."}
+
     def sample(self, world: World, rng: Random) -> Params:
         days = world.column(
             """SELECT max(added_at)::DATE AS day FROM playlists JOIN playlist_songs USING (playlist_id)
@@ -47,8 +49,11 @@ class ReviewCollaborators(MusicFamily):
             **bound(p, variant),
         )
         entries = world.sql(f"FROM playlist_songs JOIN users ON user_id = added_by WHERE {owned} AND closed")
+        leaving = [(seat["playlist_id"], seat["user_id"]) for seat in seats if seat["closed"]]
+        if variant == "seated_only":
+            entries = [entry for entry in entries if (entry["playlist_id"], entry["added_by"]) in leaving]
         return {
-            "remove": [(seat["playlist_id"], seat["user_id"]) for seat in seats if seat["closed"]],
+            "remove": leaving,
             "demote": [(seat["playlist_id"], seat["user_id"]) for seat in seats if not seat["closed"]],
             "entries": [] if variant == "songs_stay" else as_entries(entries),
         }
