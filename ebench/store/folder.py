@@ -72,6 +72,13 @@ class RunFolder:
             parts = [Path(name) for (name,) in holders.fetchall()] + parts[-1:]
         return _read(database, "turns", parts).join(graded, KEY_COLUMNS, how="anti")
 
+    def spent_usd(self) -> float:
+        """What the budget has counted, over all launches."""
+        charges = "SELECT charged_usd FROM turns UNION ALL SELECT charged_usd FROM errors"
+        with self.connect() as database:
+            charged = database.sql(f"SELECT coalesce(sum(charged_usd), 0) FROM ({charges})").fetchall()[0][0]
+        return float(charged) + self.manifest().preflight_usd
+
     def connect(self) -> duckdb.DuckDBPyConnection:
         """A database in which the three tables are views."""
         database = duckdb.connect()

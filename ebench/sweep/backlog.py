@@ -53,9 +53,7 @@ class Backlog:
         with folder.connect() as database:
             spoken = {name for (name,) in database.sql("SELECT DISTINCT model FROM turns").fetchall()}
             self._extend(folder, earlier, unstarted=frozenset(earlier.models.keys() - spoken))
-            charges = "SELECT charged_usd FROM turns UNION ALL SELECT charged_usd FROM errors"
-            charged = database.sql(f"SELECT coalesce(sum(charged_usd), 0) FROM ({charges})").fetchall()[0][0]
-            self.spent_usd = charged + earlier.preflight_usd
+            self.spent_usd = folder.spent_usd()
             verdicts = {}
             for *key, passed, cost in database.sql(
                 f"SELECT {KEY_COLUMNS}, passed, cost_usd FROM episodes"

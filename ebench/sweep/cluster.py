@@ -6,7 +6,7 @@ import secrets
 import site
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -35,6 +35,10 @@ def cluster_address(setting: str | None) -> str | None:
             "there with cluster=auto, send it with `ray job submit`, or use cluster=local."
         )
     return None if address in ("", "local") else address
+
+
+def ray_at(address: str | None) -> AbstractContextManager[dict[str, str]]:
+    return joined_ray(address) if address else local_ray()
 
 
 @contextmanager

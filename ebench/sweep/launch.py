@@ -5,6 +5,7 @@ import errno
 import math
 import signal
 import time
+from contextlib import AbstractContextManager
 
 from ebench.endpoints.access import api_key
 from ebench.endpoints.pricing import price_of
@@ -12,7 +13,7 @@ from ebench.errors import UserError
 from ebench.store.writer import RunWriter
 from ebench.sweep.backlog import Backlog
 from ebench.sweep.budget import Account, Budget
-from ebench.sweep.cluster import cluster_address, joined_ray, local_ray
+from ebench.sweep.cluster import cluster_address, ray_at
 from ebench.sweep.lane import Lane
 from ebench.sweep.plan import Plan
 from ebench.sweep.progress import Display
@@ -51,12 +52,13 @@ class Launch:
         # A slow disk holds back requests, so that a kill can only ever lose the last moments.
         self._scheduler.may_buy = lambda: time.monotonic() - self._saved_at < _UNSAVED_SECONDS
 
-    def run(self) -> None:
+    def run(self, ray: AbstractContextManager[dict[str, str]] | None = None) -> None:
+        """Several launches in a row may share one `ray`."""
         if not any(lane.remaining for lane in self.lanes):
             return self._save_plan()
         self._catch_signals()
         try:
-            with joined_ray(self._cluster) if self._cluster else local_ray() as environment, self._display:
+            with ray or ray_at(self._cluster) as environment, self._display:
                 self._catch_signals()
                 asyncio.run(self._run(environment))
         except SystemExit:  # While Ray starts, its own handler has SIGTERM.
@@ -93,7 +95,7 @@ class Launch:
             Shipment.of(ground.domain, ground.world_folder, ground.replica.hash)
             for ground in plan.grounds.values()
         ]
-        modes = {cell.mode for cell in plan.cells}
+        modes = {cell.mode: plan.toolboxes[cell.mode] for cell in plan.cells}
         setup = Setup(shipments, plan.models, modes, plan.settings.max_turns, plan.settings.seed, environment)
         keys = {name: api_key(model) for name, model in plan.models.items() if not model.scripted}
         self._hosting = Hosting(

@@ -1,6 +1,7 @@
 """From settings to the grid that one launch will run. Every set-up error is raised here, before any episode."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -12,6 +13,7 @@ from ebench.endpoints.access import is_paid, why_cannot_run
 from ebench.endpoints.pricing import price_of
 from ebench.endpoints.settings import ModelSettings
 from ebench.episode.modes import MODES, modes_of, why_unavailable
+from ebench.episode.toolbox import Toolbox
 from ebench.errors import UserError, unknown
 from ebench.store.manifest import Cell, DomainRecord, Manifest, ModelRecord
 from ebench.store.tables import SCRIPTED, EpisodeKey
@@ -42,6 +44,9 @@ class Ground:
 
 
 class Plan:
+    toolboxes: Mapping[str, type[Toolbox]] = MODES
+    """By mode. Synthesis plans its steps in modes of its own, which no setting can name."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.skipped: list[str] = []

@@ -90,8 +90,8 @@ class Pool:
             await asyncio.wait_for(
                 asyncio.gather(*(link.call("close") for link in ready), return_exceptions=True), 1
             )
-        for link in ready:
-            link.hang_up()  # Ray ends the actors when the launcher leaves.
+        for link in self._tasks:
+            link.kill()  # A later launch on the same Ray needs their CPUs.
 
     async def _serve(self, link: Link) -> None:
         if not await self._start(link):

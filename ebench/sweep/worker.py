@@ -15,7 +15,7 @@ from ebench.endpoints.failure import Failure
 from ebench.endpoints.settings import ModelSettings
 from ebench.episode.agent import Agent, briefing_for
 from ebench.episode.loop import run_episode
-from ebench.episode.modes import MODES, why_unavailable
+from ebench.episode.modes import why_unavailable
 from ebench.episode.scripted import ScriptedAgent
 from ebench.episode.toolbox import Toolbox
 from ebench.episode.turn import Turn
@@ -49,7 +49,7 @@ HEARTBEAT_SECONDS = 2
 class Setup:
     shipments: list[Shipment]
     models: dict[str, ModelSettings]
-    modes: set[str]
+    modes: dict[str, type[Toolbox]]
     max_turns: int
     seed: int
     environment: dict[str, str]
@@ -164,7 +164,7 @@ class Worker:
         attempt, mailbox = start.attempt, self._mailbox
         last: Event
         try:
-            toolbox = MODES[start.key.mode](*self._worlds[start.key.domain], start.task)
+            toolbox = self._setup.modes[start.key.mode](*self._worlds[start.key.domain], start.task)
             verdict = await run_episode(
                 toolbox,
                 self._agent(start, toolbox),
