@@ -12,6 +12,10 @@ class UserError(Exception):
     """Bad input or set-up. Printed without a traceback, so it names the cause and the next step."""
 
 
+class Stopped(Exception):
+    """Paid work could not finish. What it bought is on disk, and the same command goes on from there."""
+
+
 class ToolError(Exception):
     """A tool refused a call. The agent reads the message and may recover."""
 

@@ -4,8 +4,8 @@ import sys
 
 import typer
 
-from ebench.commands import check, fill, gate, models, play, publish, regrade, report, run, show, tasks
-from ebench.errors import UserError
+from ebench.commands import check, fill, gate, models, play, publish, regrade, report, run, show, synth, tasks
+from ebench.errors import Stopped, UserError
 
 app = typer.Typer(
     help="Which language model can be trusted with write access to a product, and at what price.",
@@ -24,11 +24,15 @@ app.command()(check.check)
 app.add_typer(tasks.app, name="tasks")
 app.command()(play.play)
 app.command()(fill.fill)
+app.command()(synth.synth)
 
 
 def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="ebench")
+    except Stopped as stop:
+        print(stop, file=sys.stderr)
+        sys.exit(1)
     except (UserError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -39,6 +39,7 @@ _NOT_ASKED_OR_GRADED = {
     "near_misses",
     "params",
     "lure",
+    "made_by",
     "canary",
 }
 
@@ -128,6 +129,8 @@ class Task(Scene):
     """It is the twin of a messy task: it looks the same, but nothing is wrong."""
     lure: Reference = []
     """The writes of an agent that falls for the mess."""
+    made_by: dict[str, list[str]] = {}
+    """For a synthesized task, the models that made and tried it, by their part."""
     canary: str = CANARY
 
     @model_validator(mode="after")

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 import duckdb
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from ebench.errors import UserError, field_problems
 from ebench.folders import find
@@ -23,6 +23,8 @@ class Manifest(BaseModel):
     now: datetime
     seed: int | None = None
     scale: float | None = None
+    filled_by: str | None = Field(default=None, exclude_if=lambda model: model is None)
+    """The id of the model that wrote the rows, if one did."""
     rows: dict[str, int]
 
 
@@ -50,7 +52,13 @@ def load_world(domain: Domain, folder: Path) -> Replica:
 
 
 def save_world(
-    world: World, folder: Path, *, seed: int | None = None, scale: float | None = None, replace: bool = False
+    world: World,
+    folder: Path,
+    *,
+    seed: int | None = None,
+    scale: float | None = None,
+    filled_by: str | None = None,
+    replace: bool = False,
 ) -> Manifest:
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, suffix=".tmp") as scratch, duckdb.connect() as database:
@@ -63,7 +71,9 @@ def save_world(
             with staged(database, "_rows", types, rows):
                 database.sql(f"SELECT {typed} FROM _rows").write_parquet(str(path), compression="zstd")
         world_hash = Replica(world.schema, world.now, files).hash
-        manifest = Manifest(hash=world_hash, now=world.now, seed=seed, scale=scale, rows=counts)
+        manifest = Manifest(
+            hash=world_hash, now=world.now, seed=seed, scale=scale, filled_by=filled_by, rows=counts
+        )
         if not replace and (folder / MANIFEST).exists() and read_manifest(folder).hash != world_hash:
             raise UserError(f"{folder} holds another world. Use --data for a new folder, or --force.")
         (Path(scratch) / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n")

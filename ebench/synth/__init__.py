@@ -1,0 +1,1 @@
+"""Worlds and tasks made by models, on the sweep's own episode loop."""
