@@ -71,11 +71,14 @@ def long_sweep(project: Path, episodes: int) -> None:
     run, command = project / "long", command_for(episodes, "model=oracle", "out=long")
     running, first = watch(command, project, lambda: count(run, "episodes") >= 0.97 * episodes, 3)
     print(f"Stopped at {count(run, 'episodes'):,} episodes: the launcher's peak was {first.peak_mb:.0f} MB.")
-    print(f"It had used {running.launcher_s:.0f} s of CPU. Stopping took {first.since(running)}.")
+    print(f"Before the summary it was {running.peak_mb:.0f} MB, with {running.launcher_s:.0f} s of CPU used.")
+    print(f"Stopping took {first.since(running)}.")
 
     parts = len([*run.glob("turns/*.parquet")])
     started, _ = watch(command, project, lambda: len([*run.glob("turns/*.parquet")]) > parts, 0.25)
-    print(f"Resuming took {started.since(Usage())}, until a new turn was on disk.")
+    print(
+        f"Resuming took {started.since(Usage())}, until a new turn was on disk, and {started.peak_mb:.0f} MB."
+    )
 
     _, last = watch(command, project, lambda: False, 0.5)
     files = [*run.glob("*/*.parquet")]
