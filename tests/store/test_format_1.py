@@ -10,6 +10,7 @@ from support.server import ScriptedServer
 from ebench.metrics import open_runs, summary_of
 from ebench.report import conclude
 from ebench.store.folder import run_folder, transcripts
+from ebench.store.tables import EpisodeKey
 
 
 @pytest.fixture
@@ -30,7 +31,7 @@ def test_it_opens_whole(folder):
         played = dict(transcripts(database.view("turns")))
         assert database.sql("SELECT count(*) FROM errors WHERE set_aside").fetchall() == [(2,)]
     assert len(played) == 18 and len(folder.tasks()) == 3 and folder.manifest().format == 1
-    in_code = played["oracle", "notes", "core", "code", "notes-pin-milk", 0]
+    in_code = played[EpisodeKey("oracle", "notes", "core", "code", "notes-pin-milk", 0)]
     assert [call.name for turn in in_code for cell in turn.calls for call in cell.inner] == [
         "list_notes",
         "pin_note",
