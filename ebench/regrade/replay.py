@@ -12,6 +12,7 @@ from ebench.episode.toolbox import ReplayError
 from ebench.episode.turn import Turn
 from ebench.episode.verdict import verdict_on
 from ebench.regrade.today import corrected, repriced, worlds_of
+from ebench.serving.record import FILE as SERVING_FILE
 from ebench.store.folder import KEY_COLUMNS, RunFolder, transcripts
 from ebench.store.tables import EpisodeKey, episode_row, error_row
 from ebench.store.writer import RunWriter
@@ -66,6 +67,8 @@ class Regrade:
                 if found.regraded % _EPISODES_PER_FLUSH == 0:
                     writer.flush()
         writer.flush()
+        if (served := self._source.path / SERVING_FILE).exists():
+            writer.save(SERVING_FILE, served.read_bytes())
         # Last, so that a folder that was interrupted never passes for a run.
         writer.write_plan(self._manifest.model_copy(update={"id": uuid4().hex[:12]}), self._tasks.values())
         return found

@@ -8,6 +8,7 @@ from ebench.metrics import Results
 from ebench.metrics.results import Row
 from ebench.report.blocks import Section, Table, number_column, text_column
 from ebench.report.numbers import dollars
+from ebench.serving.record import Serving
 
 _ERRORS = """
 SELECT label, kind, count(*) AS attempts, count(*) FILTER (set_aside) AS set_aside
@@ -34,6 +35,7 @@ def section(results: Results) -> Section:
         Table(
             "Worlds", [*worlds, number_column("Turn limit", "max_turns")], list(_worlds(results)), folded=True
         ),
+        _serving(results),
         Table(
             "Infrastructure errors",
             errors,
@@ -61,6 +63,27 @@ def _models(results: Results) -> Iterator[Row]:
             "endpoint": own.get("base_url"),
             **{name: getattr(price, name, None) for name in ("input", "cached", "output")},
         }
+
+
+def _serving(results: Results) -> Table:
+    rows = [
+        vars(record)
+        | {"model": run.labels[name], "gpus": ", ".join(record.gpu_types)}
+        | {"speed": record.output_tokens_per_gpu_second}
+        for run in results.runs
+        for name, record in Serving.of(run.folder.path).models.items()
+        if record.starts and name in run.labels
+    ]
+    columns = [
+        text_column("Model", "model"),
+        text_column("GPU", "gpus"),
+        *(
+            number_column(f"{use.title()} GPU-seconds", f"{use}_gpu_seconds")
+            for use in ("busy", "idle", "loading")
+        ),
+        number_column("Output tokens per busy GPU-second", "speed"),
+    ]
+    return Table("Self-hosted models", columns, rows, "Only busy time is in a model's cost.", folded=True)
 
 
 def _is_plain(value: Any) -> bool:

@@ -64,3 +64,11 @@ def test_todays_prices_apply_with_no_model_call(project):
     [(old,)], [(new,)] = (rows(run, "SELECT sum(cost_usd) FROM episodes") for run in ("run", "again"))
     assert old > 0 and new == pytest.approx(3 * old)
     assert json.loads(Path("again/summary.json").read_text())["groups"][0]["cost_usd"] == pytest.approx(new)
+
+
+def test_what_self_hosted_servers_did_is_kept_and_reported(run):
+    record = {"starts": 1, "gpu_types": ["H100"], "busy_gpu_seconds": 1200, "output_tokens": 60_000}
+    Path(run, "serving.json").write_text(json.dumps({"format": 1, "models": {"oracle": record}}))
+    ebench("regrade", run, "--out", "again")
+    table = Path("again/report.html").read_text().split("Self-hosted models")[-1]
+    assert all(f">{text}<" in table for text in ("H100", "1,200", "50.0"))
