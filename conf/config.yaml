@@ -8,6 +8,8 @@ every_model: false
 domain: all
 suite: core
 mode: base
+user: scripted
+judge: null
 trials: 3
 limit: null
 seed: 0

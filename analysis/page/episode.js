@@ -62,8 +62,10 @@ function callView(call) {
 
 function turnView(turn) {
   const cut = { length: "The reply was cut off.", context: "The history did not fit the context." }[turn.finish];
-  return styled("div", "turn",
-    element("h4", {}, `Turn ${turn.turn}, ${turn.speaker}`),
+  const cue = { request: ": next request", conversation: ": a new conversation", done: ": last word" }[turn.cue] ?? "";
+  return styled("div", `turn ${turn.speaker}`,
+    element("h4", {}, `Turn ${turn.turn}, ${turn.speaker}${cue}`),
+    turn.fault && styled("span", "badge bad", `Simulator fault (${turn.fault}): the scripted words were sent instead.`),
     turn.reasoning && element("details", {}, element("summary", {}, "Reasoning"), styled("p", "said", turn.reasoning)),
     turn.text && styled("p", "said", turn.text),
     turn.calls.map(callView),
@@ -76,6 +78,8 @@ function episodeHeading(episode) {
   const marks = `${value("outcomes")}|${value("task_sets")}`.split("|");
   const facts = {
     Model: `${labelOf(episode)}, ${value("mode")} mode, trial ${value("trial")}`,
+    User: task.played_by,
+    Requests: value("requests"),
     "Near miss": value("near_miss"),
     Notes: marks.filter((mark) => !["", "passed", "failed", "completed by all", value("diagnosis")].includes(mark)).join(", "),
     Work: `turns: ${value("turns")}, calls: ${value("tool_calls")}, stop: ${value("stop")}, cost: ${costOf(episode)}`,

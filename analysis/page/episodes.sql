@@ -8,12 +8,18 @@ WITH numbered AS (
     SELECT suite, domain, task_id, 'suspect' AS suspect FROM suspects
 )
 SELECT
+    list_aggregate([
+        printf('%d. %s: %s', number, r.kind, if(r.passed, 'passed',
+            'failed (' || concat_ws('; ', if(r.state_ok, NULL, 'wrong state or answer'), nullif(array_to_string(r.broken_rubrics, '; '), '')) || ')'
+        )) FOR r, number IN e.requests
+    ], 'string_agg', chr(10)) AS requests,
     task, model, mode, trial, diagnosis, near_miss, stop, e.turns, tool_calls,
     printf('%.3g', cost_usd)::DOUBLE AS cost_usd,
     concat_ws(
         '|', if(passed, 'passed', 'failed'), diagnosis, if(silent, 'silent failure', NULL),
         if(trajectory_ok, NULL, 'invalid call'), if(stop = 'done', NULL, 'stopped at a limit'),
         if(unparsed_turns > 0, 'unparsed call', NULL), if(code_calls > 0, 'used code', NULL),
+        if(len(user_faults) > 0, 'simulator fault', NULL),
         if(NOT passed AND damaged_rows + undone_rows > 0, 'did damage', NULL)
     ) AS outcomes,
     concat_ws('|', in_common, suspect) AS task_sets

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from ebench.commands import check, fill, gate, models, play, publish, regrade, report, run, show, synth, tasks
+from ebench.commands import check, fill, gate, judge, models, play, publish, regrade, report, run, show, synth, tasks
 from ebench.errors import Stopped, UserError
 
 app = typer.Typer(
@@ -19,6 +19,8 @@ app.command()(show.show)
 app.command()(regrade.regrade)
 app.command()(publish.publish)
 app.command()(gate.gate)
+app.command()(judge.judge)
+app.command()(judge.agreement)
 app.command()(models.models)
 app.command()(check.check)
 app.add_typer(tasks.app, name="tasks")

@@ -24,6 +24,7 @@ def check(domains: Domains = None, data: Data = None) -> None:
 
 def _check_domain(name: str, data: Path | None) -> tuple[list[str], str]:
     from ebench.tasks.check import task_problems, world_problems
+    from ebench.tasks.conversation import SURE_MISTAKES
     from ebench.tasks.family import families_of
     from ebench.tasks.task import read_tasks, suites_of, task_file
     from ebench.world.domain import load_domain
@@ -38,7 +39,10 @@ def _check_domain(name: str, data: Path | None) -> tuple[list[str], str]:
     )
     if problems:
         return problems, f"{name}: FAILED with {len(problems)} problem(s)"
+    tested = {mistake: sum(mistake in task.near_misses for task in tasks) for mistake in SURE_MISTAKES}
     return [], (
         f"{name}: ok. {replica.size():,} rows hold {len(domain.invariants)} invariants; "
         f"{len(tasks)} references pass; {sum(len(task.near_misses) for task in tasks)} near misses fail."
+    ) + "".join(
+        f"\n  The mistake {mistake} fails all {count} tasks that test it." for mistake, count in tested.items() if count
     )

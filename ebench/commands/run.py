@@ -1,11 +1,12 @@
 """`ebench run`, which `python launch.py` also is."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
 if TYPE_CHECKING:
+    from ebench.store.writer import RunWriter
     from ebench.sweep.backlog import Backlog
     from ebench.sweep.plan import Plan
     from ebench.sweep.quote import Quote
@@ -19,14 +20,9 @@ def run(
 ) -> None:
     """Run a sweep, or resume it. docs/sweeps.md lists the settings."""
     from ebench.config.compose import load_settings
-    from ebench.publish.process import published
-    from ebench.report import conclude
-    from ebench.serving.record import Serving
     from ebench.store.folder import folder_at, run_folder
     from ebench.store.writer import RunWriter
     from ebench.sweep.backlog import Backlog
-    from ebench.sweep.launch import Launch
-    from ebench.sweep.outcome import shortfalls
     from ebench.sweep.plan import Plan
 
     plan = Plan(load_settings(settings or []))
@@ -34,26 +30,34 @@ def run(
         folder = run_folder(plan.settings.out)
         print(_announced(plan, Backlog(plan, folder)).objection() or "A dry run: no model was called.")
         return
-    folder = folder_at(plan.settings.out)
-    with RunWriter(folder) as writer:
-        backlog = Backlog(plan, folder)
-        quote = _announced(plan, backlog)
-        if objection := quote.objection():
-            raise objection
-        launch = Launch(plan, backlog, quote, writer)
-        with published(plan.settings, folder, hurried=lambda: launch.was_signalled):
-            launch.run()
-            problems = list(shortfalls(folder, launch.lanes, launch.halted))
-            try:
-                if folder.exists():
-                    conclude(folder, page=not launch.was_signalled)
-                    writer.upload_reports()
-                    for line in Serving.of(folder.path).lines():
-                        print(line)
-            finally:
-                sys.stdout.flush()
-                for problem in problems:
-                    print(problem, file=sys.stderr)
+    with RunWriter(folder_at(plan.settings.out)) as writer:
+        carry_out(plan, Backlog(plan, writer.folder), writer)
+
+
+def carry_out(plan: "Plan", backlog: "Backlog", writer: "RunWriter") -> NoReturn:
+    from ebench.publish.process import published
+    from ebench.report import conclude
+    from ebench.serving.record import Serving
+    from ebench.sweep.launch import Launch
+    from ebench.sweep.outcome import shortfalls
+
+    folder, quote = writer.folder, _announced(plan, backlog)
+    if objection := quote.objection():
+        raise objection
+    launch = Launch(plan, backlog, quote, writer)
+    with published(plan.settings, folder, hurried=lambda: launch.was_signalled):
+        launch.run()
+        problems = list(shortfalls(folder, launch.lanes, launch.halted))
+        try:
+            if folder.exists():
+                conclude(folder, page=not launch.was_signalled)
+                writer.upload_reports()
+                for line in Serving.of(folder.path).lines():
+                    print(line)
+        finally:
+            sys.stdout.flush()
+            for problem in problems:
+                print(problem, file=sys.stderr)
     raise typer.Exit(int(bool(problems)))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import yaml
 from hydra import compose, initialize_config_dir
@@ -22,6 +22,7 @@ from ebench.config.variants import with_variants
 from ebench.endpoints.keys import without_keys
 from ebench.errors import UserError, field_problems, unknown
 from ebench.folders import BUNDLED, find_all
+from ebench.store.tables import SCRIPTED
 
 
 class _UserConfigFirst(SearchPathPlugin):
@@ -39,7 +40,9 @@ def load_settings(arguments: Sequence[str]) -> Settings:
         check_model_files()
         given = dict(_split(argument) for argument in arguments)
         config = _config_from(dict(given))
-        refuse_keys(config.get("model"), "model")
+        refuse_keys(config["model"] | config["cast"], "model")
+        if varied := [name for name, model in config["cast"].items() if model.pop("variants", None)]:
+            raise UserError(f'"{varied[0]}" has variants, and a user or a judge must be one model.')
         config["model"] = with_variants(config.get("model", {}))
         return Settings.model_validate(config | {"named": frozenset(given)})
     except ValidationError as error:
@@ -65,15 +68,31 @@ def _config_from(given: dict[str, str]) -> dict[str, Any]:
         chosen = [name for name, model in config["model"].items() if not model.get("only_when_named")]
     else:
         chosen = list(config.get("model", {}))
+    cast = _cast_in(config)
+    if cast:
+        config = _composed(given := given | {"model": f"[{','.join(dict.fromkeys([*chosen, *cast]))}]"})
     # Model settings need no "+", so a misspelt name would add a model.
     for key in tweaks:
-        if (name := key.split(".")[1]) not in chosen:
+        if (name := key.split(".")[1]) not in [*chosen, *cast]:
             if name not in options_in("model"):
                 raise unknown("model", name, options_in("model"))
             raise UserError(f'{key} is set, but "{name}" is not one of the models to run. Add model={name}.')
     if tweaks:
         config = _composed(given | tweaks)
-    return config | {"model": {name: config["model"][name] for name in chosen}}
+    roles = {"model": chosen, "cast": cast}
+    return config | {
+        role: {name: dict(config["model"][name]) for name in names} for role, names in roles.items()
+    }
+
+
+def _cast_in(config: dict[str, Any]) -> list[str]:
+    names = [] if config["user"] == SCRIPTED else [config["user"]]
+    for name in (names := names + [config["judge"]] * (config["judge"] is not None)):
+        if not isinstance(name, str):
+            raise UserError("user and judge each take one model's name. For another user, launch again.")
+        if name not in options_in("model"):
+            raise unknown("model", name, options_in("model"))
+    return names
 
 
 def _split(argument: str) -> tuple[str, str]:
@@ -82,7 +101,7 @@ def _split(argument: str) -> tuple[str, str]:
     key, equals, value = argument.lstrip("+").partition("=")
     if not equals:
         raise UserError(f'"{argument}" is not a setting. Write name=value, as in trials=3.')
-    known = {*Settings.model_fields, "sweep"} - {"named"}
+    known = {*Settings.model_fields, "sweep"} - {"named", "cast"}
     if key.split(".")[0] not in known:
         raise unknown("setting", key, known)
     if key in ("model", "domain", "suite", "mode") and "," in value and not value.startswith("["):
@@ -111,7 +130,8 @@ def _composed(given: dict[str, str]) -> dict[str, Any]:
             raise UserError(
                 "Settings cannot use ${oc.env:...}. For a key, put its variable's name in api_key_env."
             )
-        return cast(dict[str, Any], OmegaConf.to_container(config, resolve=True, throw_on_missing=True))
+        plain: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+        return dict(plain)
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeDecodeError) as error:
         cause = str(error).split("Config search path")[0].split("See https")[0]
         raise UserError(f"The settings cannot be read: {' '.join(cause.split())}") from None

@@ -25,6 +25,10 @@ class Settings(Section):
     domain: Axis
     suite: Axis
     mode: Axis
+    user: str
+    judge: str | None
+    cast: dict[str, ModelSettings] = Field(exclude=True)
+    """The models that `user` and `judge` name."""
     trials: Annotated[int, Field(gt=0, le=10_000)]
     limit: PositiveInt | None
     seed: int

@@ -17,6 +17,7 @@ _PING = {
     "parameters": {"type": "object", "properties": {"word": {"type": "string"}}, "required": ["word"]},
 }
 _BRIEFING = Briefing("You act through the tools.", [_PING], 'Call the ping tool with the word "hello".')
+_WITHOUT_TOOLS = Briefing("You reply in a word.", [], "Say hello.")
 _PAUSES = (0.1, 0.2, 0.4, 0.6, 0.8)
 _RETRY_SECONDS = 4
 _REPLY_SECONDS = 120
@@ -32,7 +33,7 @@ class Preflight:
 
 
 async def preflight(
-    model: ModelSettings, api_key: str | None, base_url: str, longest_tokens: int
+    model: ModelSettings, api_key: str | None, base_url: str, longest_tokens: int, with_tools: bool = True
 ) -> Preflight:
     """`longest_tokens` estimates the context that the longest planned reference needs."""
     if not model.preflight:
@@ -40,13 +41,14 @@ async def preflight(
     endpoint = Endpoint(model.model_copy(update={"timeout": min(model.timeout, _REPLY_SECONDS)}), api_key)
     try:
         attempts, listed = await asyncio.gather(
-            _attempts(endpoint, base_url), endpoint.listed_models(base_url)
+            _attempts(endpoint, base_url, _BRIEFING if with_tools else _WITHOUT_TOOLS),
+            endpoint.listed_models(base_url),
         )
     finally:
         await endpoint.close()
     last = attempts[-1]
     if isinstance(last, Turn):
-        result = _judge_reply(last)
+        result = _judge_reply(last, with_tools)
     elif (last.kind == "timeout" and listed) or (last.kind != "fatal" and any(map(_is_busy, attempts))):
         result = Preflight(warnings=[f"Its tool calls could not be tested. {last.message}"])
     else:
@@ -57,8 +59,8 @@ async def preflight(
     return result
 
 
-async def _attempts(endpoint: Endpoint, base_url: str) -> list[Turn | Failure]:
-    conversation = endpoint.conversation(_BRIEFING, 0)
+async def _attempts(endpoint: Endpoint, base_url: str, briefing: Briefing) -> list[Turn | Failure]:
+    conversation = endpoint.conversation(briefing, 0)
     attempts: list[Turn | Failure] = []
     give_up = time.monotonic() + _RETRY_SECONDS
     for pause in (0, *_PAUSES):
@@ -81,7 +83,7 @@ def _is_busy(attempt: Turn | Failure) -> bool:
     )
 
 
-def _judge_reply(reply: Turn) -> Preflight:
+def _judge_reply(reply: Turn, with_tools: bool) -> Preflight:
     result = Preflight()
     if reply.unparsed and not reply.calls and reply.finish == "stop":
         result.error = (
@@ -91,7 +93,7 @@ def _judge_reply(reply: Turn) -> Preflight:
         )
     elif reply.finish == "length":
         result.warnings.append("Its test reply was cut off. Raise the reply's token limit in params.")
-    elif not reply.calls:
+    elif with_tools and not reply.calls:
         result.warnings.append("It was asked to call a tool and did not, so it may score nothing.")
     if reply.usage is None:
         result.warnings.append("Its server reports no token counts, so its tokens and cost will be unknown.")

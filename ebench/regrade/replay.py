@@ -32,7 +32,7 @@ class Regrade:
     def __init__(self, source: RunFolder, data: Path | None) -> None:
         self._source, self._manifest = source, source.manifest()
         used = self._manifest.settings.get("data")
-        data = data or (Path(used) if used and Path(used).is_dir() else None)
+        self.data = data = data or (Path(used) if used and Path(used).is_dir() else None)
         self._worlds = worlds_of(self._manifest, data)
         self._tasks = {(task.domain, task.suite, task.id): task for task in corrected(source.tasks(), data)}
         self._prices = {}
@@ -41,8 +41,11 @@ class Regrade:
             record.settings = model.model_dump(mode="json")
             self._prices[name] = None if model.vllm else price_of(model)
 
-    def into(self, writer: RunWriter) -> Differences:
-        """Turns and errors are copied as they are, so that the new run can be resumed like the old."""
+    def into(self, writer: RunWriter, *, unjudged: bool = False) -> Differences:
+        """Turns and errors are copied as they are, so that the new run can be resumed like the old.
+
+        With `unjudged`, the judge's turns are left out and conversations stay ungraded, ready for another judge.
+        """
         found = Differences()
         with self._source.connect() as database:
             rows = database.sql(f"SELECT {KEY_COLUMNS}, passed FROM episodes").fetchall()
@@ -50,10 +53,13 @@ class Regrade:
             for table in ("turns", "errors"):
                 for batch in database.table(table).to_arrow_reader(5 * _EPISODES_PER_FLUSH):
                     for row in batch.to_pylist():
-                        writer.add(table, row)
+                        if not (
+                            unjudged and (row.get("speaker") == "judge" or row.get("kind") == "unusable")
+                        ):
+                            writer.add(table, row)
                     writer.flush()
             for key, turns in transcripts(database.table("turns")):
-                if key not in before:
+                if key not in before or (unjudged and key.user):
                     continue
                 try:
                     passed = self._grade(writer, key, turns)
@@ -70,7 +76,12 @@ class Regrade:
         if (served := self._source.path / SERVING_FILE).exists():
             writer.save(SERVING_FILE, served.read_bytes())
         # Last, so that a folder that was interrupted never passes for a run.
-        writer.write_plan(self._manifest.model_copy(update={"id": uuid4().hex[:12]}), self._tasks.values())
+        manifest = self._manifest.model_copy(update={"id": uuid4().hex[:12]})
+        if unjudged:
+            users = {cell.user for cell in manifest.plan}
+            manifest.cast = {name: record for name, record in manifest.cast.items() if name in users}
+            manifest.judge, manifest.judged_from = None, self._manifest.id
+        writer.write_plan(manifest, self._tasks.values())
         return found
 
     def _grade(self, writer: RunWriter, key: EpisodeKey, turns: list[Turn]) -> bool:

@@ -22,7 +22,7 @@ from ebench.metrics.inputs import renamed_columns
 from ebench.metrics.merge import Run
 from ebench.metrics.results import ANALYSIS
 from ebench.report.receipt import receipt
-from ebench.store.folder import read_part
+from ebench.store.folder import read_parts
 
 EPISODES_PER_PIECE = 512
 # Below this the pieces go into the page, which is then one file that can be sent as it is.
@@ -68,7 +68,7 @@ class Attachments:
     def _write_turns(self, run: Run, part: Path) -> tuple[str, set[str]]:
         query = (ANALYSIS / "page" / "transcripts.sql").read_text("utf-8")
         with self._results.database.cursor() as cursor:
-            cursor.register("stored", read_part(cursor, part))
+            cursor.register("stored", read_parts(cursor, "turns", [part]))
             rows = cursor.sql(
                 f"WITH part AS (SELECT {renamed_columns(run)} FROM stored) {query}"
             ).to_arrow_table()

@@ -61,7 +61,7 @@ class RunFolder:
 
     def relation(self, database: duckdb.DuckDBPyConnection, table: str) -> duckdb.DuckDBPyRelation:
         """`turns`, `errors` or `episodes`, as it is now. Ask for episodes first to have all their turns."""
-        return _read(database, table, self.parts(table))
+        return read_parts(database, table, self.parts(table))
 
     def unfinished_turns(self, database: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyRelation:
         """The turns of episodes with no verdict yet. Only the parts that hold some are read whole."""
@@ -70,7 +70,7 @@ class RunFolder:
             turns = _read_full(database, full, filename=True)
             holders = turns.join(graded, KEY_COLUMNS, how="anti").select("filename").distinct()
             parts = [Path(name) for (name,) in holders.fetchall()] + parts[-1:]
-        return _read(database, "turns", parts).join(graded, KEY_COLUMNS, how="anti")
+        return read_parts(database, "turns", parts).join(graded, KEY_COLUMNS, how="anti")
 
     def spent_usd(self) -> float:
         """What the budget has counted, over all launches."""
@@ -107,7 +107,7 @@ def folder_at(location: str | Path) -> RunFolder:
     return RunFolder(bucket.mirror, bucket)
 
 
-def read_part(database: duckdb.DuckDBPyConnection, part: Path) -> duckdb.DuckDBPyRelation:
+def _read_newest(database: duckdb.DuckDBPyConnection, part: Path) -> duckdb.DuckDBPyRelation:
     """For a part that may still grow. DuckDB would open it once for its footer and again for its rows."""
     try:
         rows = pq.ParquetFile(pa.BufferReader(part.read_bytes())).read(use_threads=False)
@@ -116,12 +116,12 @@ def read_part(database: duckdb.DuckDBPyConnection, part: Path) -> duckdb.DuckDBP
     return _with_user(database.from_arrow(rows))
 
 
-def _read(database: duckdb.DuckDBPyConnection, table: str, parts: list[Path]) -> duckdb.DuckDBPyRelation:
+def read_parts(database: duckdb.DuckDBPyConnection, table: str, parts: list[Path]) -> duckdb.DuckDBPyRelation:
     schema = SCHEMAS[table]
     relation = database.from_arrow(schema.empty_table())
     if not parts:
         return relation
-    newest = read_part(database, parts[-1])
+    newest = _read_newest(database, parts[-1])
     for piece in [*([_read_full(database, parts[:-1])] if parts[:-1] else []), newest]:
         # A column that came after the part was written is null.
         columns = (f'"{name}"' if name in piece.columns else f'NULL AS "{name}"' for name in schema.names)

@@ -55,6 +55,8 @@ class Manifest(BaseModel):
     cast: dict[str, ModelRecord] = {}
     """The models that play the user or the judge."""
     judge: str | None = None
+    judged_from: str | None = None
+    """The id of the run whose conversations `ebench judge` copied here."""
     preflight_usd: float = 0
     """Spent on trying endpoints. It belongs to no episode, but counts toward the budget."""
 
@@ -87,6 +89,7 @@ class Manifest(BaseModel):
             "id": self.id,
             "preflight_usd": self.preflight_usd,
             "models": self.models | later.models,
+            "judged_from": self.judged_from,
             "cast": self.cast | later.cast,
             "judge": later.judge or self.judge,
             "domains": self.domains | later.domains,

@@ -51,8 +51,11 @@ class Backlog:
         earlier = folder.manifest()
         self.earlier = set(earlier.models)
         with folder.connect() as database:
-            spoken = {name for (name,) in database.sql("SELECT DISTINCT model FROM turns").fetchall()}
-            self._extend(folder, earlier, unstarted=frozenset(earlier.models.keys() - spoken))
+            speakers = database.sql("SELECT DISTINCT speaker, model, user FROM turns").fetchall()
+            spoken = {
+                {"agent": model, "user": user, "judge": earlier.judge}[role] for role, model, user in speakers
+            }
+            self._extend(folder, earlier, unstarted=frozenset({*earlier.models, *earlier.cast} - spoken))
             self.spent_usd = folder.spent_usd()
             verdicts = {}
             for *key, passed, cost in database.sql(

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from ebench.endpoints.pricing import Price
 from ebench.episode.turn import Usage
-from ebench.sweep.estimate import BYTES_PER_TOKEN, Range
+from ebench.sweep.estimate import BYTES_PER_TOKEN
 
 _FIRST_OUTPUT_TOKENS = 1000
 _MARGIN = 1.5
@@ -15,14 +15,14 @@ _MARGIN = 1.5
 class Account:
     """One paid model's spending, and the forecasts that follow from it."""
 
-    def __init__(self, price: Price, prior: Range, costs: Sequence[float], started: int) -> None:
+    def __init__(self, price: Price, prior_usd: float, costs: Sequence[float], started: int) -> None:
         self.price = price
         self.started = started
         """How far down the common order of episodes the model is."""
         self.under_way: dict[object, float] = {}
         """What each unfinished episode has cost so far."""
         self.replies = 0
-        self._prior = prior.high
+        self._prior = prior_usd
         self._finished, self._finished_usd = len(costs), sum(costs)
         self._recent: deque[tuple[int, float]] = deque(maxlen=50)
 

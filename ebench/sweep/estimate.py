@@ -1,5 +1,6 @@
 """What a grid will cost: from the sizes of its references, or from real usage once the run has some."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
@@ -10,6 +11,7 @@ import orjson
 
 from ebench.endpoints.pricing import Price
 from ebench.episode.agent import briefing_for
+from ebench.episode.judge import OVERLAP, WINDOW
 from ebench.episode.toolbox import Toolbox
 from ebench.episode.turn import Call, Usage
 from ebench.sweep.plan import Plan
@@ -21,6 +23,8 @@ _SAMPLED_TASKS = 10
 # The high end: a model that takes three turns for each of the reference's, thinks in each, and gets no cache.
 _TURNS_PER_REFERENCE_TURN = 3
 _THINKING_TOKENS = 500
+_USER_TURN = Usage(input_tokens=1200, output_tokens=60)
+_JUDGE_TURN = Usage(input_tokens=3000, output_tokens=80)
 
 
 class Range(NamedTuple):
@@ -43,11 +47,18 @@ class Estimator:
         if seen:
             spread = 1 + max(0.1, 2 / len(seen) ** 0.5)
             return Range(fmean(seen) / spread, fmean(seen) * spread)
-        low = fmean(sum(map(price.cost, turns)) for turns in self._sample)
-        high = fmean(
-            sum(price.cost(_uncached_with_thought(turn)) for turn in turns) for turns in self._sample
-        )
-        return Range(low, high * _TURNS_PER_REFERENCE_TURN)
+        return _range(price, self._sample)
+
+    def per_episode_supported(self, name: str, price: Price) -> Range:
+        """What a model costs as the user or the judge, on average over all of the plan's tasks."""
+
+        def turns(task: Task) -> list[Usage]:
+            roles, messages = self._plan.cast.roles_in(task), _messages(task)
+            windows = math.ceil((len(task.reference) + 2 * messages) / (WINDOW - OVERLAP))
+            as_user, as_judge = (roles.get(role) == name for role in ("user", "judge"))
+            return [_USER_TURN] * messages * as_user + [_JUDGE_TURN] * windows * as_judge
+
+        return _range(price, list(map(turns, self._plan.tasks())))
 
     @cached_property
     def longest_tokens(self) -> int:
@@ -65,7 +76,7 @@ class Estimator:
         ground = self._plan.grounds[task.domain]
         toolbox = Toolbox(ground.domain, ground.replica, task)
         context, cached, usage = len(orjson.dumps(briefing_for(toolbox))) // BYTES_PER_TOKEN, 0, []
-        for turn in [*task.reference, []]:
+        for turn in [*task.reference, *[[]] * max(1, _messages(task))]:
             calls = [Call("", call["name"], orjson.dumps(call["arguments"]).decode()) for call in turn]
             for call in calls:
                 toolbox.apply(call)
@@ -76,6 +87,16 @@ class Estimator:
                 context + written + sum(len(call.result) for call in calls) // BYTES_PER_TOKEN,
             )
         return usage
+
+
+def _messages(task: Task) -> int:
+    return sum(len(request.messages) for request in task.requests)
+
+
+def _range(price: Price, episodes: Sequence[Sequence[Usage]]) -> Range:
+    low = fmean(sum(map(price.cost, turns)) for turns in episodes)
+    high = fmean(sum(price.cost(_uncached_with_thought(turn)) for turn in turns) for turns in episodes)
+    return Range(low, high * _TURNS_PER_REFERENCE_TURN)
 
 
 def _uncached_with_thought(turn: Usage) -> Usage:

@@ -1,4 +1,7 @@
-"""One model's queue of episodes. Lanes share nothing but the budget, so none holds up another."""
+"""One model's queue of episodes. Lanes share nothing but the budget, so none holds up another.
+
+A model that plays the user or the judge has a lane too, whose slots the episodes of other lanes ask for.
+"""
 
 from collections import Counter, deque
 from dataclasses import dataclass, field
@@ -53,6 +56,11 @@ class Episode:
     not_before: float = 0
     unexplained: Failure | None = None
     """A self-hosted server's failure, until it is known whether the server died."""
+    via: "Lane" = field(init=False)
+    """Whose endpoint its latest request is for: its own lane's, or its user's or judge's."""
+
+    def __post_init__(self) -> None:
+        self.via = self.lane
 
 
 class Lane:
@@ -78,6 +86,8 @@ class Lane:
         """What to show while it has no address."""
         self.meters: dict[str, Meter] = {}
         """By address, for a self-hosted model."""
+        self.crowd = 1
+        """Live episodes for each slot. More than one where they are often away at a user or a judge."""
         self.stopped: str | None = None
         self.planned = share.graded + len(share.pending)
         self.graded, self.passed = share.graded, share.passed
@@ -100,10 +110,12 @@ class Lane:
         if self.model.scripted:
             return _SCRIPTED_PER_WORKER * workers
         slots = int(self.throttle.limit)
-        return slots + slots // 8 + 1 if self.addresses else 0
+        return slots * self.crowd + slots // 8 + 1 if self.addresses else 0
 
     def address_for(self, episode: Episode) -> str:
         """An episode stays where its prefix is cached. A new one goes to the least loaded address."""
+        if episode.lane is not self:
+            return self.addresses[0]
         if episode.address is None or episode.address not in self.addresses:
             self._unpin(episode)
             episode.address = min(self.addresses, key=self._pinned.__getitem__)

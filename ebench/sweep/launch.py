@@ -11,7 +11,7 @@ from ebench.endpoints.access import api_key
 from ebench.endpoints.pricing import price_of
 from ebench.errors import UserError
 from ebench.store.writer import RunWriter
-from ebench.sweep.backlog import Backlog
+from ebench.sweep.backlog import Backlog, Share
 from ebench.sweep.budget import Account, Budget
 from ebench.sweep.cluster import cluster_address, ray_at
 from ebench.sweep.lane import Lane
@@ -37,7 +37,8 @@ _MOST_WORKERS = 64
 class Launch:
     def __init__(self, plan: Plan, backlog: Backlog, quote: Quote, writer: RunWriter) -> None:
         self._plan, self._backlog, self._quote, self._writer = plan, backlog, quote, writer
-        self.lanes = [self._lane(name) for name in plan.models]
+        self._models = plan.models | plan.supporting
+        self.lanes = [self._lane(name) for name in self._models]
         self.halted: str | None = None
         """Why the whole launch stopped early, if it did."""
         self._scheduler = Scheduler(
@@ -96,8 +97,8 @@ class Launch:
             for ground in plan.grounds.values()
         ]
         modes = {cell.mode: plan.toolboxes[cell.mode] for cell in plan.cells}
-        setup = Setup(shipments, plan.models, modes, plan.settings.max_turns, plan.settings.seed, environment)
-        keys = {name: api_key(model) for name, model in plan.models.items() if not model.scripted}
+        setup = Setup(shipments, self._models, modes, plan.settings.max_turns, plan.settings.seed, environment)
+        keys = {name: api_key(model) for name, model in self._models.items() if not model.scripted}
         self._hosting = Hosting(
             scheduler,
             self._writer,
@@ -112,12 +113,13 @@ class Launch:
             scheduler, setup, keys, wanted=wanted, silence_s=plan.settings.silence_s, say=self._display.say
         )
         if self._cluster:
-            self._pool.addresses = {name: url for name in keys if (url := plan.models[name].base_url)}
+            self._pool.addresses = {name: url for name in keys if (url := self._models[name].base_url)}
         else:
             self._pool.fit_to_cpus()
         ended = asyncio.Event()
         saving = asyncio.create_task(self._keep_saving(ended))
-        opening = [asyncio.create_task(self._open(lane)) for lane in self.lanes if lane.remaining]
+        needed = [lane for lane in self.lanes if lane.remaining or lane.name in plan.supporting]
+        opening = [asyncio.create_task(self._open(lane)) for lane in needed]
         try:
             while any(lane.remaining for lane in self.lanes) and time.monotonic() < self._deadline:
                 await asyncio.sleep(_TICK_SECONDS)
@@ -153,8 +155,9 @@ class Launch:
 
     async def _preflight(self, lane: Lane, base_url: str) -> str | None:
         """Returns why the model cannot run there."""
-        longest = self._quote.estimator.longest_tokens
-        tried = await self._pool.ask_any("preflight", lane.name, base_url, longest)
+        is_agent = self._plan.models.get(lane.name) == lane.model
+        longest = self._quote.estimator.longest_tokens if is_agent else 0
+        tried = await self._pool.ask_any("preflight", lane.name, base_url, longest, is_agent)
         for warning in tried.warnings:
             self._display.say(f"Warning: {lane.name}: {warning}")
         if tried.error:
@@ -207,12 +210,14 @@ class Launch:
                 await asyncio.sleep(_TICK_SECONDS)
 
     def _lane(self, name: str) -> Lane:
-        model, share, begun = self._plan.models[name], self._backlog.shares[name], self._backlog.turns
-        account = None
-        if name in self._quote.per_episode and (price := price_of(model)):
+        model, share, begun = self._models[name], self._backlog.shares.get(name, Share()), self._backlog.turns
+        account, quote = None, self._quote
+        if (name in quote.per_episode or name in quote.supporting) and (price := price_of(model)):
             started = share.graded + sum(key in begun for key in share.pending)
-            account = Account(price, self._quote.per_episode[name], share.costs, started)
-        return Lane(name, model, share, begun, account)
+            account = Account(price, quote.most_per_episode(name), share.costs, started)
+        lane = Lane(name, model, share, begun, account)
+        lane.crowd += bool(self._plan.supporting)
+        return lane
 
     def _workers_wanted(self) -> int:
         return math.ceil(

@@ -7,7 +7,7 @@ has every earlier turn before another is bought, and a worker that loses it cann
 from dataclasses import dataclass
 
 from ebench.endpoints.failure import Failure
-from ebench.episode.turn import Turn, Usage
+from ebench.episode.turn import Speaker, Turn, Usage
 from ebench.episode.verdict import Verdict
 from ebench.store.tables import EpisodeKey
 from ebench.tasks.task import Task
@@ -24,6 +24,8 @@ class Start(Message):
     key: EpisodeKey
     task: Task
     turns: list[Turn]
+    roles: dict[Speaker, str]
+    """The model behind each speaker other than the agent."""
 
 
 @dataclass(slots=True)
@@ -40,6 +42,8 @@ class Drop(Message):
 class Asks(Message):
     size: int
     """Of the request that it wants to send, in bytes."""
+    model: str | None = None
+    """If the request is not for the episode's agent."""
 
 
 @dataclass(slots=True)

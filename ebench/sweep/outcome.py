@@ -12,6 +12,9 @@ def shortfalls(folder: RunFolder, lanes: Sequence[Lane], halted: str | None) -> 
     unfinished = [lane for lane in lanes if lane.graded < lane.planned]
     if halted:
         yield halted
+    for lane in lanes if unfinished else ():
+        if lane not in unfinished and lane.stopped and lane.stopped != halted:
+            yield f"{lane.name} stopped, and so did any conversation that needs it: {lane.stopped}"
     for lane in unfinished:
         if lane.stopped and lane.stopped != halted:
             yield f"{lane.name} stopped at {lane.graded} of {lane.planned} episodes: {lane.stopped}"

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 
@@ -10,13 +11,14 @@ import orjson
 
 from ebench.config.settings import Settings
 from ebench.endpoints.access import is_paid, why_cannot_run
-from ebench.endpoints.pricing import price_of
 from ebench.endpoints.settings import ModelSettings
 from ebench.episode.modes import MODES, modes_of, why_unavailable
 from ebench.episode.toolbox import Toolbox
+from ebench.episode.turn import Speaker
 from ebench.errors import UserError, unknown
 from ebench.store.manifest import Cell, DomainRecord, Manifest, ModelRecord
-from ebench.store.tables import SCRIPTED, EpisodeKey
+from ebench.store.tables import EpisodeKey
+from ebench.sweep.cast import Cast, shown_as, why_unpriced
 from ebench.sweep.cluster import cluster_address
 from ebench.sweep.sampling import spread_over_families
 from ebench.tasks.check import check_runnable
@@ -46,6 +48,8 @@ class Ground:
 class Plan:
     toolboxes: Mapping[str, type[Toolbox]] = MODES
     """By mode. Synthesis plans its steps in modes of its own, which no setting can name."""
+    UNCALLED = "scripted"
+    """What the plan says of an agent that needs no endpoint."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -53,6 +57,7 @@ class Plan:
         self.models: dict[str, ModelSettings] = {}
         self.unfunded: dict[str, ModelSettings] = {}
         """Paid models that could run, but that the user neither named nor gave a budget."""
+        self.cast = Cast(settings)
         self._choose_models()
         self._modes = self._usable_modes()
         self.grounds = self._load_grounds()
@@ -67,7 +72,7 @@ class Plan:
                 domain=name,
                 suite=suite,
                 mode=mode,
-                user=SCRIPTED if any(task.requests for task in tasks.values()) else "",
+                user=self.cast.user_of(next(iter(tasks.values()))),
                 trials=dict.fromkeys(tasks, self.settings.trials),
             )
             for name, ground in self.grounds.items()
@@ -79,6 +84,21 @@ class Plan:
     def task(self, key: EpisodeKey) -> Task:
         return self.grounds[key.domain].suites[key.suite][key.task_id]
 
+    def roles(self, key: EpisodeKey) -> dict[Speaker, str]:
+        return self.cast.roles_in(self.task(key))
+
+    @cached_property
+    def supporting(self) -> dict[str, ModelSettings]:
+        """The user's and the judge's models, if some task needs them."""
+        return {
+            name: self.cast.models[name]
+            for task in self.tasks()
+            for name in self.cast.roles_in(task).values()
+        }
+
+    def cast_records(self) -> dict[str, ModelRecord]:
+        return _records(self.supporting)
+
     def tasks(self) -> list[Task]:
         suites = (suite for ground in self.grounds.values() for suite in ground.suites.values())
         return [task for suite in suites for task in suite.values()]
@@ -87,10 +107,9 @@ class Plan:
         return Manifest(
             name=self.settings.name,
             settings=self.settings.model_dump(mode="json", exclude={"model"}),
-            models={
-                name: ModelRecord(fingerprint=model.fingerprint(), settings=model.model_dump(mode="json"))
-                for name, model in self.models.items()
-            },
+            models=_records(self.models),
+            cast=self.cast_records(),
+            judge=self.cast.judge if self.cast.judge in self.supporting else None,
             domains={name: ground.record() for name, ground in self.grounds.items()},
             packages={name: version(name) for name in ("ebench", "duckdb", "openai", "pyarrow", "ray")},
             plan=self.cells,
@@ -104,19 +123,17 @@ class Plan:
     def _choose_models(self) -> None:
         settings = self.settings
         for name, model in settings.model.items():
-            # These two stand for whatever model the user described, so results call them by its id.
-            shown = model.id if name in ("endpoint", "openrouter") and model.id else name
-            if reason := why_cannot_run(name, model, on_cluster=bool(cluster_address(settings.cluster))):
+            shown = shown_as(name, model)
+            if (
+                reason := why_cannot_run(name, model, on_cluster=bool(cluster_address(settings.cluster)))
+            ) or (reason := why_unpriced(name, model, settings)):
                 self._skip("model", reason)
-            elif is_paid(model) and settings.cap_usd is not None and price_of(model) is None:
-                prices = f"model.{name}.price.input and .output (USD per million tokens)"
-                self._skip(
-                    "model",
-                    f'Model "{name}" has no known price. Set {prices}, or budget_usd=null for no cap.',
-                )
             elif is_paid(model) and settings.budget_usd == "default" and "model" not in settings.named:
                 self.unfunded[shown] = model
-            elif self.models.setdefault(shown, model) is not model:
+            elif (
+                self.models.setdefault(shown, model) is not model
+                or self.cast.models.get(shown, model) != model
+            ):
                 raise UserError(f'Two models would both be called "{shown}" in the results.')
 
     def _usable_modes(self) -> list[str]:
@@ -155,16 +172,27 @@ class Plan:
             if suites:
                 folder = world_folder(domain, data)
                 ground = grounds[domain.name] = Ground(domain, folder, load_world(domain, folder))
-                ground.suites = {suite: self._load_tasks(ground, suite) for suite in suites}
-        if not grounds:
+                ground.suites = {
+                    suite: tasks for suite in suites if (tasks := self._load_tasks(ground, suite))
+                }
+        if not any(ground.suites for ground in grounds.values()):
             raise UserError(" ".join(["No tasks fit these domains, suites and modes.", *self.skipped]))
         return grounds
 
     def _load_tasks(self, ground: Ground, suite: str) -> dict[str, Task]:
         path = task_file(ground.domain.name, suite, self.settings.data)
-        tasks = spread_over_families(read_tasks(path), self.settings.seed)[: self.settings.limit]
-        if not tasks:
+        if not (tasks := spread_over_families(read_tasks(path), self.settings.seed)):
             raise UserError(f"{path} holds no tasks.")
+        if len({bool(task.requests) for task in tasks}) > 1:
+            raise UserError(
+                f"{path} mixes conversations with other tasks. Give each kind a suite of its own."
+            )
+        if not self.cast.judge and (count := sum(bool(task.judged_rubrics()) for task in tasks)):
+            self.skipped.append(
+                f"{count} task(s) of {ground.domain.name} {suite} need a judge. Add judge=NAME."
+            )
+            tasks = [task for task in tasks if not task.judged_rubrics()]
+        tasks = tasks[: self.settings.limit]
         for task in tasks:
             if (task.domain, task.suite) != (ground.domain.name, suite):
                 raise UserError(
@@ -172,3 +200,10 @@ class Plan:
                 )
             check_runnable(ground.domain, ground.replica, task)
         return {task.id: task for task in tasks}
+
+
+def _records(models: dict[str, ModelSettings]) -> dict[str, ModelRecord]:
+    return {
+        name: ModelRecord(fingerprint=model.fingerprint(), settings=model.model_dump(mode="json"))
+        for name, model in models.items()
+    }

@@ -54,7 +54,7 @@ class Display:
                 self._bars.update(row, completed=lane.graded, status=_status(lane, now))
             self._bars.refresh()
         else:
-            busy = [lane for lane in self._lanes if lane.remaining]
+            busy = [lane for lane in self._lanes if lane.remaining or lane.asking]
             self.say(
                 "; ".join(f"{lane.name} {lane.graded}/{lane.planned} {_status(lane, now)}" for lane in busy)
             )
@@ -62,13 +62,13 @@ class Display:
 
 def _status(lane: Lane, now: float) -> str:
     parts = [f"{lane.passed / lane.graded:.0%} passed"] if lane.graded else []
-    if lane.account:
+    if lane.account and lane.planned:
         parts.append(f"${lane.account.spent_usd:,.2f}")
     if lane.set_aside:
         parts.append(f"{lane.set_aside.total()} set aside")
     if lane.stopped:
         parts.append("stopped")
-    elif lane.remaining and not lane.model.scripted:
+    elif (lane.remaining or lane.asking) and not lane.model.scripted:
         throttle = lane.throttle
         if not lane.addresses:
             parts.append(lane.waiting)

@@ -23,6 +23,14 @@ class Quote:
             if is_paid(model) and (price := price_of(model))
         }
         costs = [cost.times(len(backlog.shares[name].pending)) for name, cost in self.per_episode.items()]
+        self.supporting = {
+            name: self.estimator.per_episode_supported(name, price)
+            for name, model in plan.supporting.items()
+            if is_paid(model) and (price := price_of(model))
+        }
+        """What the user's and the judge's models add to each episode."""
+        self._pending = sum(len(share.pending) for share in backlog.shares.values())
+        costs += [cost.times(self._pending) for cost in self.supporting.values()]
         self.total = Range(sum(cost.low for cost in costs), sum(cost.high for cost in costs))
 
     def lines(self) -> Iterator[str]:
@@ -47,10 +55,21 @@ class Quote:
                 cost = f"self-hosted ({model.vllm.replicas} x {model.vllm.hardware}), outside the budget"
             if name in self.per_episode:
                 cost = str(self.per_episode[name].times(left))
-            yield f"  {name}: {left:,} to run, {'scripted' if model.scripted else cost}"
-        if self.per_episode:
+            yield f"  {name}: {left:,} to run, {plan.UNCALLED if model.scripted else cost}"
+        roles = {role: name for task in plan.tasks() for role, name in plan.cast.roles_in(task).items()}
+        if any(task.requests for task in plan.tasks()):
+            yield f"  User: {roles.get('user', 'scripted')}. Judge: {roles.get('judge', 'none')}."
+        for name, each in self.supporting.items():
+            parts = " and ".join(role for role in roles if roles[role] == name)
+            yield f"  {name}, as {parts}: {each.times(self._pending)}"
+        if self.per_episode or self.supporting:
             cap = "no cap" if settings.cap_usd is None else f"capped at ${settings.cap_usd:,.2f}"
             yield f"Estimated cost: {self.total}. Spent so far: ${self._backlog.spent_usd:,.2f}, {cap}."
+
+    def most_per_episode(self, name: str) -> float:
+        """For one agent, with its user and its judge."""
+        own = self.per_episode.get(name, Range(0, 0))
+        return own.high + sum(cost.high for cost in self.supporting.values())
 
     def objection(self) -> UserError | None:
         """Without a budget of the user's own, a launch starts only if it is likely to finish under the cap."""
@@ -76,9 +95,9 @@ class Quote:
         suites = [suite for ground in self._plan.grounds.values() for suite in ground.suites.values()]
         place = {task.id: index for suite in suites for index, task in enumerate(suite.values())}
         cost_at: dict[int, float] = defaultdict(float)
-        for name, cost in self.per_episode.items():
-            for key in self._backlog.shares[name].pending:
-                cost_at[place[key.task_id]] += cost.high
+        for name, share in self._backlog.shares.items():
+            for key in share.pending:
+                cost_at[place[key.task_id]] += self.most_per_episode(name)
         limit = 0
         while limit < len(place) and (available := available - cost_at[limit]) >= 0:
             limit += 1

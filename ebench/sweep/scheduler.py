@@ -30,6 +30,7 @@ class Scheduler:
         self.wards: list[Link] = []
         self.may_buy: Callable[[], bool] = lambda: True
         self._plan, self._writer = plan, writer
+        self._named = {lane.name: lane for lane in lanes}
         self._attempts: dict[int, Episode] = {}
         self._serial = count(1)
 
@@ -104,6 +105,12 @@ class Scheduler:
             elif lane.interrupted and lane.interrupted[0].not_before <= now:
                 episode = lane.interrupted.popleft()
             elif lane.fresh and self._affords_another(lane):
+                cast = [self._named[name] for name in self._plan.roles(lane.fresh[0]).values()]
+                if any(other.stopped for other in cast):
+                    lane.fresh.popleft()  # It could not finish, so it is left for the next launch.
+                    continue
+                if not all(other.addresses for other in cast):
+                    return
                 episode = Episode(lane.fresh.popleft(), lane)
                 if lane.account:
                     lane.account.started += 1
@@ -114,7 +121,10 @@ class Scheduler:
             self._attempts[episode.attempt] = episode
             lane.enter(episode)
             link.episodes.add(episode)
-            link.send(Start(episode.attempt, episode.key, self._plan.task(episode.key), list(episode.turns)))
+            key = episode.key
+            link.send(
+                Start(episode.attempt, key, self._plan.task(key), list(episode.turns), self._plan.roles(key))
+            )
 
     def _ward_for(self, episode: Episode) -> "Link | None":
         for ward in self.wards:
@@ -150,18 +160,20 @@ class Scheduler:
         lane.asking.extend(backing_off)
 
     def _apply(self, episode: Episode, event: Event) -> None:
-        lane = episode.lane
+        lane, via = episode.lane, episode.via
         match event:
-            case Asks() if lane.stopped:
-                self._release(episode)
-            case Asks(size=size):
-                lane.asking.append((episode, size))
+            case Asks(size=size, model=model):
+                episode.via = self._named[model] if model else lane
+                if lane.stopped or episode.via.stopped:
+                    self._release(episode)
+                else:
+                    episode.via.asking.append((episode, size))
             case Answered(usage=usage):
                 self._settle(episode, usage, billed=True)
-                lane.throttle.answered(time.monotonic())
-                if lane.account:
-                    lane.account.replies += 1
-            case Failed(failure=failure) if lane.model.vllm:
+                via.throttle.answered(time.monotonic())
+                if via.account:
+                    via.account.replies += 1
+            case Failed(failure=failure) if via.model.vllm:
                 self._settle(episode, failure.usage, billed=False)
                 episode.unexplained, episode.not_before = failure, math.inf
             case Failed(failure=failure) if failure.kind == "outage" and self._is_misplaced(episode):
@@ -175,6 +187,7 @@ class Scheduler:
                     "turns", turn_row(episode.key, len(episode.turns), turn, episode.charged_usd)
                 )
                 episode.turns.append(turn)
+                episode.cost_usd = episode.gpu_seconds = None
                 episode.charged_usd = episode.failures = episode.strikes = episode.losses = 0
             case Graded(verdict=verdict):
                 task = self._plan.task(episode.key)
@@ -189,7 +202,7 @@ class Scheduler:
 
     def _is_misplaced(self, episode: Episode) -> bool:
         """Its worker cannot reach the model, and another can."""
-        model = episode.lane.name
+        model = episode.via.name
         cut_off = episode.link is not None and model in episode.link.unreachable
         return cut_off and any(model not in link.unreachable for link in self.links)
 
@@ -198,20 +211,22 @@ class Scheduler:
         request, episode.request = episode.request, None
         if request is None:
             return
-        episode.lane.throttle.in_flight -= 1
-        episode.lane.stop_meter(episode, usage)
-        if account := episode.lane.account:
+        episode.via.throttle.in_flight -= 1
+        episode.via.stop_meter(episode, usage)
+        if account := episode.via.account:
             episode.cost_usd = account.price.cost(usage) if usage else None
             episode.charged_usd = (
                 request.reserved_usd * billed if episode.cost_usd is None else episode.cost_usd
             )
-            account.under_way[episode] += episode.charged_usd
+            if own := episode.lane.account:
+                # Its user's and its judge's too, since starting an episode commits the budget to all three.
+                own.under_way[episode] += episode.charged_usd
             if episode.cost_usd:
                 account.saw(request.size, episode.cost_usd)
             self.budget.settle(request.reserved_usd, episode.charged_usd)
 
     def _failed(self, episode: Episode, failure: Failure) -> None:
-        lane, throttle, now = episode.lane, episode.lane.throttle, time.monotonic()
+        lane, throttle, now = episode.via, episode.via.throttle, time.monotonic()
         sent_at = episode.request.sent_at if episode.request else now
         self._settle(episode, failure.usage, billed=failure.maybe_billed)
         throttle.failed(failure, sent_at, now)

@@ -38,7 +38,7 @@ class Throttle:
         self.limit = min(self.ceiling, self.limit + max(1 / self.limit, 0.05))
 
     def failed(self, failure: Failure, sent_at: float, now: float) -> None:
-        if failure.kind == "filtered":
+        if failure.kind in ("filtered", "unusable"):
             return
         if failure.kind not in ("rate_limit", "outage"):
             self.limit = max(1.0, self.limit - 1 if self._streak < _FAILURES_BEFORE_PROBING else self.limit)

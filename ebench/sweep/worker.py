@@ -5,7 +5,7 @@ import gc
 import os
 import traceback
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from tempfile import gettempdir
@@ -13,13 +13,16 @@ from typing import TYPE_CHECKING
 
 from ebench.endpoints.failure import Failure
 from ebench.endpoints.settings import ModelSettings
-from ebench.episode.agent import Agent, briefing_for
+from ebench.episode.agent import Agent, Briefing, Consult, briefing_for
+from ebench.episode.judge import Judge
 from ebench.episode.loop import run_episode
+from ebench.episode.model_user import ModelUser
 from ebench.episode.modes import why_unavailable
 from ebench.episode.scripted import ScriptedAgent
 from ebench.episode.toolbox import Toolbox
 from ebench.episode.turn import Turn
 from ebench.errors import UserError
+from ebench.store.tables import SCRIPTED
 from ebench.sweep.messages import (
     Answered,
     Asks,
@@ -68,10 +71,10 @@ class Mailbox:
         if len(self.permits) >= len(self.episodes):
             self._all_waiting.set()
 
-    async def permit(self, attempt: int, size: int) -> str:
+    async def permit(self, attempt: int, size: int, model: str | None) -> str:
         """Waits for the launcher's leave to send a request, and returns where to send it."""
         self.permits[attempt] = asyncio.get_running_loop().create_future()
-        self.post(Asks(attempt, size))
+        self.post(Asks(attempt, size, model))
         return await self.permits[attempt]
 
     async def collect(self) -> list[Event]:
@@ -93,12 +96,17 @@ class ModelAgent:
     conversation: "Conversation"
     mailbox: Mailbox
     attempt: int
+    model: str | None = None
+    """Its name, if it is not the episode's agent."""
+    objection: Callable[[Turn], str | None] | None = None
 
     async def reply(self, turns: Sequence[Turn]) -> Turn:
         while True:
             body = self.conversation.body(turns)
-            base_url = await self.mailbox.permit(self.attempt, len(body))
+            base_url = await self.mailbox.permit(self.attempt, len(body), self.model)
             reply = await self.endpoint.send(self.conversation, body, base_url)
+            if self.objection and isinstance(reply, Turn) and (problem := self.objection(reply)):
+                reply = Failure("unusable", problem, usage=reply.usage, maybe_billed=reply.usage is None)
             if not isinstance(reply, Failure):
                 self.mailbox.post(Answered(self.attempt, reply.usage))
                 return reply
@@ -133,10 +141,12 @@ class Worker:
         problems = zip(addresses, await asyncio.gather(*tries), strict=True)
         return {name: problem for name, problem in problems if problem}
 
-    async def preflight(self, name: str, base_url: str, longest_tokens: int) -> "Preflight":
+    async def preflight(self, name: str, base_url: str, longest_tokens: int, with_tools: bool) -> "Preflight":
         from ebench.endpoints.preflight import preflight
 
-        return await preflight(self._setup.models[name], self._keys[name], base_url, longest_tokens)
+        return await preflight(
+            self._setup.models[name], self._keys[name], base_url, longest_tokens, with_tools
+        )
 
     async def exchange(self, orders: list[Order]) -> list[Event]:
         await self.deliver(orders)
@@ -165,9 +175,15 @@ class Worker:
         last: Event
         try:
             toolbox = self._setup.modes[start.key.mode](*self._worlds[start.key.domain], start.task)
+            seed = f"{self._setup.seed}/{start.key.task_id}/{start.key.trial}"
+            user, judge = start.key.user, start.roles.get("judge")
             verdict = await run_episode(
                 toolbox,
-                self._agent(start, toolbox),
+                self._agent(start, toolbox, seed),
+                user=None
+                if user in ("", SCRIPTED)
+                else ModelUser(start.task, self._consult(attempt, user, seed), seed),
+                judge=Judge(start.task, self._consult(attempt, judge, seed)) if judge else None,
                 max_turns=self._setup.max_turns,
                 recorded=start.turns,
                 on_turn=lambda turn: mailbox.post(Played(attempt, turn)),
@@ -178,13 +194,26 @@ class Worker:
         mailbox.episodes.pop(attempt, None)
         mailbox.post(last)
 
-    def _agent(self, start: Start, toolbox: Toolbox) -> Agent:
+    def _agent(self, start: Start, toolbox: Toolbox, seed: str) -> Agent:
         model = self._setup.models[start.key.model]
-        seed = f"{self._setup.seed}/{start.key.task_id}/{start.key.trial}"
         if model.scripted:
             return ScriptedAgent(model.scripted, toolbox, seed)
         endpoint = self._endpoints[start.key.model]
-        conversation = endpoint.conversation(
-            briefing_for(toolbox, model.prompt), zlib.crc32(seed.encode()) >> 1
-        )
+        conversation = endpoint.conversation(briefing_for(toolbox, model.prompt), _number(seed))
         return ModelAgent(endpoint, conversation, self._mailbox, start.attempt)
+
+    def _consult(self, attempt: int, model: str, seed: str) -> Consult:
+        async def consult(
+            system: str, question: str, objection: Callable[[Turn], str | None] | None = None
+        ) -> Turn:
+            endpoint = self._endpoints[model]
+            conversation = endpoint.conversation(Briefing(system, [], question), _number(seed))
+            return await ModelAgent(endpoint, conversation, self._mailbox, attempt, model, objection).reply(
+                []
+            )
+
+        return consult
+
+
+def _number(seed: str) -> int:
+    return zlib.crc32(seed.encode()) >> 1

@@ -67,17 +67,20 @@ class Outcome:
 
 
 def write_run(path, results, models=None, max_turns=100, part_bytes=PART_BYTES):
-    """`results` lists (model, task, trials) or (model, task, trials, mode). A trial is an Outcome, whether it
+    """`results` lists (model, task, trials), and may add a mode, or a mode and a user.
+
+    A trial is an Outcome, whether it
     passed, or None if it is planned and not graded. `models` gives settings by name."""
     cells, tasks = {}, {}
     with RunWriter(RunFolder(path), part_bytes) as writer:
-        for number, (model, one, trials, *mode) in enumerate(results):
-            group = (model, one.domain, one.suite, *(mode or ["base"]))
-            cells.setdefault(group, {})[one.id] = len(trials)
+        for number, (model, one, trials, *more) in enumerate(results):
+            mode, user = [*more, *["base", ""][len(more) :]]
+            group = (model, one.domain, one.suite, mode)
+            cells.setdefault((*group, user), {})[one.id] = len(trials)
             tasks[one.domain, one.suite, one.id] = one
             for trial, outcome in enumerate(trials):
                 if outcome is not None:
-                    add_episode(writer, EpisodeKey(*group, one.id, trial), one, outcome)
+                    add_episode(writer, EpisodeKey(*group, one.id, trial, user), one, outcome)
             if number % 100 == 99:
                 writer.flush()
         writer.flush()
@@ -94,8 +97,8 @@ def write_run(path, results, models=None, max_turns=100, part_bytes=PART_BYTES):
             },
             packages={"ebench": "0.1.0"},
             plan=[
-                Cell(model=model, domain=domain, suite=suite, mode=mode, trials=trials)
-                for (model, domain, suite, mode), trials in cells.items()
+                Cell(model=model, domain=domain, suite=suite, mode=mode, user=user, trials=trials)
+                for (model, domain, suite, mode, user), trials in cells.items()
             ],
         )
         writer.write_plan(manifest, tasks.values())

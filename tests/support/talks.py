@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+from dataclasses import replace
 
+from support.server import chat_reply
 from support.worlds import LIBRARY, opened
 
 from ebench.episode.loop import run_episode
@@ -45,3 +47,56 @@ def talk(task, agent, mode="base", max_turns=99, recorded=(), **cast):
     )
     verdict.turns = turns
     return verdict
+
+
+def said(request, text):
+    """A reply from the scripted server that is this text."""
+    reply = chat_reply(replace(request, calls=[]))
+    reply["choices"][0]["message"]["content"] = text
+    return reply
+
+
+def as_user(view):
+    """A faultless simulator."""
+    return f"Well: {view['say_now']}" if view["say_now"] else "Thanks! [DONE]"
+
+
+def as_judge(view, score=4):
+    """Upholds a rubric once the agent has named the fee."""
+    told = any("0.10" in message["text"] for message in view["messages"])
+    rubrics = {number: told or rubric["so_far"] for number, rubric in view["rubrics"].items()}
+    return json.dumps({"rubrics": rubrics, "helpfulness": score, "coherence": 5})
+
+
+def playing(role):
+    """Makes the scripted server answer as `role(view)` says. The preflight gets a word."""
+
+    def respond(request):
+        question = request.body["messages"][1]["content"]
+        return said(request, role(json.loads(question)) if question.startswith("{") else "Hello.")
+
+    return respond
+
+
+def oracle_steps(tasks):
+    """Makes the scripted server talk as the oracle does with the scripted user."""
+    scripts = {}
+    for task in tasks:
+        opening = task.request
+        for turn in talk(task, "oracle").turns:
+            if turn.cue == "conversation":
+                opening = turn.text
+            elif turn.speaker == "agent":
+                scripts.setdefault((task.user, opening), []).append(turn)
+
+    def respond(request):
+        opening = request.body["messages"][1]["content"]
+        for (user, words), turns in scripts.items():
+            if user in opening and words in opening:
+                number = sum(message["role"] == "assistant" for message in request.body["messages"])
+                turn = turns[number] if number < len(turns) else Turn("You're welcome.")
+                calls = [call(made.name, **json.loads(made.arguments)) for made in turn.calls]
+                return chat_reply(replace(request, calls=calls)) if calls else said(request, turn.text)
+        return None
+
+    return respond

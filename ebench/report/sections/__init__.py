@@ -7,6 +7,7 @@ from ebench.report.board import Board
 from ebench.report.sections import (
     capabilities,
     code,
+    conversations,
     effort,
     failures,
     ladder,
@@ -21,6 +22,7 @@ SECTIONS: list[Callable[[Board], Section]] = [
     ladder.section,
     reliability.section,
     reliability.variants,
+    conversations.section,
     capabilities.section,
     failures.section,
     code.section,
