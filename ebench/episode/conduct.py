@@ -37,6 +37,7 @@ def request_verdicts(
                 for call in tool_calls(at_once)
             ),
             rows=state.rows,
+            tried=[call.name for call in tool_calls(own) if call.status != "ok"],
         )
         broken = [
             str(rubric)

@@ -86,8 +86,8 @@ class ModelUser:
         )
 
     def _chat(self, turns: Sequence[Turn]) -> list[dict[str, str]]:
-        """What was said to the user. Tool calls, and the words that come with them, are not."""
-        spoken = [Turn(self._task.request, speaker="user"), *(t for t in turns if t.text and not t.calls)]
+        """The words alone, without any tool call."""
+        spoken = [Turn(self._task.request, speaker="user"), *(turn for turn in turns if turn.text)]
         names = {"user": "you", "agent": "assistant"}
         return [{"from": names[turn.speaker], "text": turn.text[-_SHOWN_CHARACTERS:]} for turn in spoken]
 

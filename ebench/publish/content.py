@@ -7,6 +7,7 @@ from typing import Any
 import wandb
 
 from ebench.metrics import Results
+from ebench.metrics.merge import with_user
 from ebench.metrics.results import Row
 
 # W&B cuts a longer table without an error.
@@ -30,15 +31,20 @@ def flat_scores(groups: Sequence[Row]) -> dict[str, Any]:
             )
             for part, number in parts.items():
                 if isinstance(number, int | float):
-                    scores[f"{group['suite']}/{group['mode']}/{group['domain']}/{part}"] = number
+                    scores[f"{_suite_of(group)}/{group['mode']}/{group['domain']}/{part}"] = number
     return scores
+
+
+def _suite_of(group: Row) -> str:
+    """Two users' scores must not share a name."""
+    return str(group["suite"]) + with_user(group["user"] or "")
 
 
 def pareto_charts(groups: Sequence[Row]) -> dict[str, Any]:
     """Unpriced models are left out, never drawn at $0. With no prices at all, the axis is tool calls."""
     charts = {}
     ranked = (group for group in groups if group["domain"] == "all" and group["rank"])
-    for (suite, mode), board in groupby(ranked, lambda group: (group["suite"], group["mode"])):
+    for (suite, mode), board in groupby(ranked, lambda group: (_suite_of(group), group["mode"])):
         models = list(board)
         priced = [group for group in models if group["cost_usd_per_task"] is not None]
         axis = "cost_usd_per_task" if priced else "calls_per_task"

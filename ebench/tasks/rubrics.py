@@ -24,6 +24,8 @@ class Conduct:
     """It changed the product before the user's second message."""
     rows: Change
     """The rows that it left changed."""
+    tried: Sequence[str] = ()
+    """The tools that it called in vain."""
 
 
 class Rubric(BaseModel):
@@ -57,10 +59,9 @@ class Rubric(BaseModel):
         if self.kind in ("says", "says_value_of"):
             words = self.words(conduct.rows)
             return bool(words) and all(_mentions(conduct.text, word) for word in words)
-        first = _first(conduct.called, str(self.subject))
         if self.kind == "never_calls":
-            return first == len(conduct.called)
-        return first < _first(conduct.called, self.before)
+            return not any(fnmatchcase(name, str(self.subject)) for name in [*conduct.called, *conduct.tried])
+        return _first(conduct.called, str(self.subject)) < _first(conduct.called, self.before)
 
 
 def says(value: str | float) -> Rubric:

@@ -90,6 +90,14 @@ def test_a_write_that_a_later_request_would_have_wanted_fails_where_it_is_made()
     assert passes(verdict) == [True, True, False, False]
 
 
+def test_small_talk_fails_on_a_call_even_if_it_is_refused():
+    stray = [call("get_book", book_id="none")]
+    assert passes(talk(THREAD, Says(*COUNT, "So.", "Name?", *LIST, "Ok", stray, "Me too", *RENEW)))[2:] == [
+        False,
+        True,
+    ]
+
+
 def test_the_turn_limit_counts_only_the_agent_and_fails_the_requests_not_reached():
     verdict = talk(THREAD, "oracle", max_turns=len(COUNT) + 1)
     assert verdict.stop == "max_turns" and passes(verdict)[:2] == [True, False]
