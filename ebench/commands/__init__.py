@@ -4,7 +4,21 @@ import sys
 
 import typer
 
-from ebench.commands import check, fill, gate, judge, models, play, publish, regrade, report, run, show, synth, tasks
+from ebench.commands import (
+    check,
+    fill,
+    gate,
+    judge,
+    models,
+    play,
+    publish,
+    regrade,
+    report,
+    run,
+    show,
+    synth,
+    tasks,
+)
 from ebench.errors import Stopped, UserError
 
 app = typer.Typer(

@@ -44,5 +44,7 @@ def _check_domain(name: str, data: Path | None) -> tuple[list[str], str]:
         f"{name}: ok. {replica.size():,} rows hold {len(domain.invariants)} invariants; "
         f"{len(tasks)} references pass; {sum(len(task.near_misses) for task in tasks)} near misses fail."
     ) + "".join(
-        f"\n  The mistake {mistake} fails all {count} tasks that test it." for mistake, count in tested.items() if count
+        f"\n  The mistake {mistake} fails all {count} tasks that test it."
+        for mistake, count in tested.items()
+        if count
     )

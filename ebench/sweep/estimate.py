@@ -75,7 +75,12 @@ class Estimator:
         """What each turn of the reference would use, with a perfect prefix cache."""
         ground = self._plan.grounds[task.domain]
         toolbox = Toolbox(ground.domain, ground.replica, task)
-        context, cached, usage = len(orjson.dumps(briefing_for(toolbox))) // BYTES_PER_TOKEN, 0, []
+        told = briefing_for(toolbox)
+        context, cached, usage = (
+            len(orjson.dumps([told.system, told.tools, told.request])) // BYTES_PER_TOKEN,
+            0,
+            [],
+        )
         for turn in [*task.reference, *[[]] * max(1, _messages(task))]:
             calls = [Call("", call["name"], orjson.dumps(call["arguments"]).decode()) for call in turn]
             for call in calls:

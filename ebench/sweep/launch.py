@@ -97,7 +97,9 @@ class Launch:
             for ground in plan.grounds.values()
         ]
         modes = {cell.mode: plan.toolboxes[cell.mode] for cell in plan.cells}
-        setup = Setup(shipments, self._models, modes, plan.settings.max_turns, plan.settings.seed, environment)
+        setup = Setup(
+            shipments, self._models, modes, plan.settings.max_turns, plan.settings.seed, environment
+        )
         keys = {name: api_key(model) for name, model in self._models.items() if not model.scripted}
         self._hosting = Hosting(
             scheduler,
