@@ -1,4 +1,4 @@
-"""What code can tell about a simulated user's message: it checks ids, numbers and names, never meaning."""
+"""What code can tell about a simulated user's message: it checks ids, numbers, names and words, never meaning."""
 
 import re
 from collections.abc import Sequence
@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from ebench.episode.turn import UserFault
 
 _SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+# In a shorter wish, a fair rewording may share no word with it.
+_ENOUGH_WORDS = 6
 _ID = re.compile(r"\b[A-Z]{1,4}\d{6}\b")
 _PROMPT_WORDS = re.compile(
     r"say_now|about_you|\"wishes\"|\b(?:language model|system prompt)\b", re.IGNORECASE
@@ -22,8 +24,10 @@ def fault_in(text: str, due: str | None, known: Sequence[str]) -> UserFault | No
         return "leaked"
     if due:
         words = set(re.findall(r"[^\W\d_]+", text.casefold()))
+        long_words = set(re.findall(r"[^\W\d_]{4,}", due.casefold()))
         if (
-            _numbers(due) - _numbers(text, spelt=True)
+            (len(long_words) >= _ENOUGH_WORDS and 3 * len(long_words & words) < len(long_words))
+            or _numbers(due) - _numbers(text, spelt=True)
             or any(quoted not in text for quoted in _QUOTED.findall(due))
             or any(name.casefold() not in words for name in _NAME.findall(due))
         ):

@@ -84,6 +84,12 @@ def test_faults_in_a_message(text, fault):
     assert fault_in(text, due, [due]) == fault
 
 
+def test_a_wish_with_no_number_or_name_can_be_dropped_too():
+    due = "We want a show that starts after dinner, near enough to walk. The cheapest wins."
+    assert fault_in("Whatever you like.", due, [due]) == "dropped"
+    assert fault_in("Cheapest show after dinner that we can walk to, please.", due, [due]) is None
+
+
 def test_windows_hold_ten_and_overlap_by_two():
     assert [(part[0], part[-1]) for part in windows(range(19))] == [(0, 9), (8, 17), (16, 18)]
     assert [len(windows(range(size))) for size in (1, 10, 11, 18)] == [1, 1, 2, 2]
