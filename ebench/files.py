@@ -1,8 +1,17 @@
-"""Writing files so that a reader, or a crash, never meets half of one."""
+"""Reading users' text, and writing files so that a reader, or a crash, never meets half of one."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
+
+from ebench.errors import UserError
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def write_whole(path: Path, content: bytes) -> None:

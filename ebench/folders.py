@@ -12,6 +12,7 @@ from typing import Any
 
 from ebench.errors import UserError
 
+PRIVATE_PACKAGE = "_ebench_"
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the bundled folders inside the package; a checkout keeps them beside it.
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
@@ -44,7 +45,7 @@ def definitions(folder: Path, part: str) -> Iterator[Any]:
 
 def _package_for(folder: Path) -> str:
     """Makes a folder importable under a private name, so that its files can use relative imports."""
-    name = f"_ebench_{folder.name}_{hashlib.sha256(bytes(folder.resolve())).hexdigest()[:8]}"
+    name = f"{PRIVATE_PACKAGE}{folder.name}_{hashlib.sha256(bytes(folder.resolve())).hexdigest()[:8]}"
     if name not in sys.modules:
         spec = ModuleSpec(name, None, is_package=True)
         spec.submodule_search_locations = [str(folder.resolve())]

@@ -1,15 +1,19 @@
 """The `ebench` command. Each subcommand imports what it needs when it runs, so that `--help` is quick."""
 
+import os
 import sys
 
 import typer
 
+from ebench.blame import in_domain_code
 from ebench.commands import (
     check,
     fill,
     gate,
+    import_world,
     judge,
     models,
+    new_domain,
     play,
     publish,
     regrade,
@@ -41,6 +45,8 @@ app.add_typer(tasks.app, name="tasks")
 app.command()(play.play)
 app.command()(fill.fill)
 app.command()(synth.synth)
+app.command()(new_domain.new_domain)
+app.command()(import_world.import_world)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -49,6 +55,9 @@ def main(arguments: list[str] | None = None) -> None:
     except Stopped as stop:
         print(stop, file=sys.stderr)
         sys.exit(1)
-    except (UserError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+    except Exception as error:
+        mistake = in_domain_code(error)
+        if os.environ.get("EBENCH_TRACEBACK") or not (mistake or isinstance(error, UserError | OSError)):
+            raise
+        print(f"Error: {mistake or error}", file=sys.stderr)
         sys.exit(2)

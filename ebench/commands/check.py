@@ -23,7 +23,8 @@ def check(domains: Domains = None, data: Data = None) -> None:
 
 
 def _check_domain(name: str, data: Path | None) -> tuple[list[str], str]:
-    from ebench.tasks.check import task_problems, world_problems
+    from ebench.own.written import unbuilt
+    from ebench.tasks.check import task_problems, tool_problems, world_problems
     from ebench.tasks.conversation import SURE_MISTAKES
     from ebench.tasks.family import families_of
     from ebench.tasks.task import read_tasks, suites_of, task_file
@@ -34,9 +35,11 @@ def _check_domain(name: str, data: Path | None) -> tuple[list[str], str]:
     replica = load_world(domain, world_folder(domain, data))
     suites = suites_of(name, data) or ["core"]
     tasks = [task for suite in suites for task in read_tasks(task_file(name, suite, data))]
-    problems = world_problems(domain, replica) or list(
-        task_problems(domain, replica, families_of(name, data), tasks)
-    )
+    problems = world_problems(domain, replica) or [
+        *tool_problems(domain),
+        *task_problems(domain, replica, families_of(name, data), tasks),
+        *unbuilt(domain, replica, data or Path(), tasks),
+    ]
     if problems:
         return problems, f"{name}: FAILED with {len(problems)} problem(s)"
     tested = {mistake: sum(mistake in task.near_misses for task in tasks) for mistake in SURE_MISTAKES}

@@ -76,7 +76,9 @@ def build(
     data: Data = None,
     force: Force = False,
 ) -> None:
-    """Draw tasks from a domain's families, and keep those that can be proved."""
+    """Draw and prove tasks from a domain's families, and derive those in its written/ folder."""
+    from ebench.blame import blamed_on
+    from ebench.own.written import written_tasks
     from ebench.tasks.build import build_family
     from ebench.tasks.family import families_of
     from ebench.tasks.task import write_tasks
@@ -90,11 +92,13 @@ def build(
         print(f"{domain.name}: drawing from the world in {world}")
         replica = load_world(domain, world)
         families = families_of(domain.name, source)
-        tasks = []
+        written = [] if family else written_tasks(domain, replica, root)
+        tasks = [task for task in written if suite in (None, task.suite)]
         for name in family or [name for name in families if suite in (None, families[name].suite)]:
             if name not in families:
                 raise unknown(f"{domain.name} family", name, families)
-            built = build_family(domain, replica, families[name], seed or 0, per_family)
+            with blamed_on(type(families[name])):
+                built = build_family(domain, replica, families[name], seed or 0, per_family)
             tasks += built.tasks
             draws = sum(not task.clean for task in built.tasks)
             if family or draws < per_family:
@@ -106,7 +110,7 @@ def build(
                 print(f"{task.id} ({len(task.expected)} rows, {sum(map(len, task.reference))} calls): {said}")
             continue
         if not tasks:
-            raise UserError(f"No family in tasks/{domain.name}/families gave a task.")
+            raise UserError(f"Neither families/ nor written/ in tasks/{domain.name} gave a task.")
         for built_suite in sorted({task.suite for task in tasks}):
             path = root / "tasks" / domain.name / f"{built_suite}.jsonl"
             chosen = [task for task in tasks if task.suite == built_suite]

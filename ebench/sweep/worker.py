@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from tempfile import gettempdir
 from typing import TYPE_CHECKING
 
+from ebench.blame import in_domain_code
 from ebench.endpoints.failure import Failure
 from ebench.endpoints.settings import ModelSettings
 from ebench.episode.agent import Agent, Briefing, Consult, briefing_for
@@ -189,8 +190,9 @@ class Worker:
                 on_turn=lambda turn: mailbox.post(Played(attempt, turn)),
             )
             last = Graded(attempt, verdict)
-        except Exception:
-            last = Broke(attempt, traceback.format_exc(limit=-6).encode(errors="replace").decode())
+        except Exception as error:
+            cause = in_domain_code(error) or traceback.format_exc(limit=-6)
+            last = Broke(attempt, cause.encode(errors="replace").decode())
         mailbox.episodes.pop(attempt, None)
         mailbox.post(last)
 

@@ -28,7 +28,7 @@ class Yield:
 
 
 def proof_of(
-    domain: Domain, replica: Replica, family: AnyFamily, user: str, params: Params, *, clean: bool
+    domain: Domain, replica: Replica, family: AnyFamily, user: str | int, params: Params, *, clean: bool
 ) -> Proof | ConversationProof:
     if isinstance(family, Conversational):
         return ConversationProof(domain, replica, family, user, params)

@@ -12,7 +12,7 @@ from ebench.tasks.leaks import leak_in
 from ebench.tasks.replay import broken_by_writes, replayed, replayed_requests
 from ebench.tasks.requests import first_failure, graded_requests
 from ebench.tasks.stage import Stage
-from ebench.tasks.task import CLEAN, MORE_TO_COME, Scene, Task
+from ebench.tasks.task import CLEAN, MORE_TO_COME, WRITTEN_IN, Scene, Task
 from ebench.tasks.wording import params_from_json, render
 from ebench.world import World
 from ebench.world.domain import Domain
@@ -22,6 +22,11 @@ from ebench.world.replica import Replica
 
 def world_problems(domain: Domain, replica: Replica) -> list[str]:
     return broken(World(replica), [*schema_invariants(domain.schema), *domain.invariants])
+
+
+def tool_problems(domain: Domain) -> list[str]:
+    bare = (tool for tool in domain.tools.values() if not (tool.spec and tool.function.__doc__))
+    return [f"the tool {tool.name} has no docstring to tell an agent what it does" for tool in bare]
 
 
 def task_problems(
@@ -34,11 +39,12 @@ def task_problems(
             if task.mess and not task.clean and twins.get(task.id + CLEAN) != task.request:
                 raise Unfit("it has no clean twin with the same request")
             world = check_reference(domain, replica, task)
-            if leak := leak_in(task.request, domain.schema, task.expected, task.user):
+            written = WRITTEN_IN in task.params
+            if not written and (leak := leak_in(task.request, domain.schema, task.expected, task.user)):
                 raise Unfit(leak)
             if requests[task.request] > 1:
                 raise Unfit("another task has the same request")
-            if task.family in families:
+            if task.family in families and not written:
                 _prove_again(domain, replica, families[task.family], task)
             elif task.near_misses:
                 raise Unfit(f"its family {task.family} does not exist")

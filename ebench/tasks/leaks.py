@@ -10,14 +10,16 @@ from ebench.world.schema import Schema
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 
 
-def leak_in(request: str, schema: Schema, expected: Change, user: str) -> str | None:
+def leak_in(request: str, schema: Schema, expected: Change, user: str | int) -> str | None:
     ids = {
         value
         for row in expected
         for name, value in (row.get("before", {}) | row.get("after", {}) | row["key"]).items()
         if (owner := schema.graded[row["table"]].id_owners.get(name)) and schema.tables[owner].id_column
     }
-    shown = (ids - {user}) & set(re.findall(r"[\w-]+", request))
+    # A bare number is more often an amount than an id.
+    spelled = {f"#{value}" if isinstance(value, int) else value for value in ids - {user}}
+    shown = spelled & {*re.findall(r"[\w-]+", request), *re.findall(r"#\d+", request)}
     return f"the request shows the id {min(shown)}" if shown else None
 
 

@@ -38,7 +38,7 @@ class Draw(Generic[Kind]):
         domain: Domain,
         replica: Replica,
         family: Kind,
-        user: str,
+        user: str | int,
         params: Params,
         *,
         clean: bool = False,

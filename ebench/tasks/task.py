@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from typing_extensions import TypedDict
 
 from ebench.errors import UserError, field_problems, unknown
-from ebench.files import write_whole
+from ebench.files import read_text, write_whole
 from ebench.folders import find, find_all
 from ebench.grading.choices import Choice
 from ebench.tasks.rubrics import Rubric
@@ -27,6 +27,8 @@ Mess = Literal[
 ]
 CLEAN = "-clean"
 """What a clean twin adds to the id of its messy task."""
+WRITTEN_IN = "written_in"
+"""The key of `params` under which a task that no family drew names the file that it was written in."""
 RequestKind = Literal["task", "question", "clarify", "chat"]
 MORE_TO_COME = "There's more to come, so don't act on this yet."
 GO_AHEAD = "That's everything, so please go ahead."
@@ -91,7 +93,7 @@ class Scene(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     suite: str
-    user: str
+    user: str | int
     now: datetime
     setup: Change = []
     """Rows that differ from the world's when the episode begins."""
@@ -198,10 +200,7 @@ def task_file(domain: str, suite: str, data: Path | None = None) -> Path:
 
 
 def read_tasks(path: Path) -> list[Task]:
-    try:
-        lines = path.read_text("utf-8-sig").split("\n")
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    lines = read_text(path).split("\n")
     tasks: dict[str, Task] = {}
     for number, line in enumerate(lines, start=1):
         if not line.strip():
@@ -209,7 +208,8 @@ def read_tasks(path: Path) -> list[Task]:
         try:
             task = Task.model_validate_json(line)
         except ValidationError as error:
-            raise UserError(f"{path}, line {number}: {field_problems(error)}.") from None
+            hint = "" if '"expected"' in line else f" Tasks that you write go in {path.parent / 'written'}."
+            raise UserError(f"{path}, line {number}: {field_problems(error)}.{hint}") from None
         if tasks.setdefault(task.id, task) is not task:
             raise UserError(f'{path}, line {number}: the id "{task.id}" is used twice.')
     return list(tasks.values())

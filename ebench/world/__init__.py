@@ -5,7 +5,7 @@ from ebench.world.domain import Product
 from ebench.world.filling import Filling, fills
 from ebench.world.invariants import Invariant
 from ebench.world.rows import Row
-from ebench.world.schema import Boolean, Date, Id, Integer, Number, Ref, Table, Text, Timestamp
+from ebench.world.schema import Boolean, Date, Id, Integer, IntegerId, Number, Ref, Table, Text, Timestamp
 from ebench.world.tool import Day, Page, Time, tool
 from ebench.world.view import World
 
@@ -16,6 +16,7 @@ __all__ = [
     "Filling",
     "Id",
     "Integer",
+    "IntegerId",
     "Invariant",
     "Number",
     "Page",

@@ -35,7 +35,13 @@ class Domain:
         if len(products) != 1:
             raise UserError(f"{folder / 'schema.py'} must declare one Product.")
         self.product = products[0]
-        self.schema = Schema(value for value in declared if isinstance(value, Table))
+        try:
+            self.schema = Schema(value for value in declared if isinstance(value, Table))
+        except UserError as error:
+            raise UserError(f"{folder / 'schema.py'}: {error}") from None
+        if self.product.users not in self.schema.tables:
+            problem = unknown("table", self.product.users, self.schema.tables)
+            raise UserError(f"{folder / 'schema.py'}, Product.users: {problem}")
 
     @cached_property
     def tools(self) -> dict[str, Tool]:

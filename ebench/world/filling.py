@@ -6,6 +6,7 @@ from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING
 
+from ebench.blame import blamed_on
 from ebench.errors import UserError, unknown
 from ebench.folders import definitions
 from ebench.world.domain import Domain
@@ -65,7 +66,7 @@ def repair(domain: Domain, world: World) -> None:
         repaired = False
         for invariant in domain.invariants:
             if invariant.repair is not None:
-                for row in world.sql(f"FROM ({invariant.violations}) ORDER BY ALL"):
+                for row in invariant.places_broken(world, ordered=True):
                     invariant.repair(world, row)
                     repaired = True
         if not repaired:
@@ -77,9 +78,12 @@ def repair(domain: Domain, world: World) -> None:
 def _in_graph_order(domain: Domain) -> Sequence[Step]:
     steps = [value for value in definitions(domain.folder, "filler") if isinstance(value, Step)]
     if not steps:
-        raise UserError(f"{domain.folder} has no filler.py with @fills steps.")
+        raise UserError(
+            f"{domain.folder} has no filler.py with @fills steps. For your own tables, use `ebench import-world`."
+        )
     position = {table.name: index for index, table in enumerate(domain.schema.order)}
     for step in steps:
         if step.table not in position:
-            raise unknown("table", step.table, position)
+            with blamed_on(step.run):
+                raise LookupError(unknown("table", step.table, position))
     return sorted(steps, key=lambda step: (step.second_pass, position[step.table]))

@@ -1,8 +1,12 @@
 """What must be true of every state of a world: its keys, and the rules that its domain declares."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+import duckdb
+
+from ebench.blame import declared_at
+from ebench.errors import UserError
 from ebench.world.replica import quoted
 from ebench.world.rows import Row
 from ebench.world.schema import Schema, Text
@@ -16,12 +20,19 @@ class Invariant:
     """A SELECT with one row for each place where the rule is broken."""
     repair: Callable[[World, Row], object] | None = None
     """Mends one such row after filling."""
+    place: str = field(default_factory=declared_at, init=False, compare=False)
+
+    def places_broken(self, world: World, *, ordered: bool = False) -> list[Row]:
+        try:
+            return world.sql(f"FROM ({self.violations}) ORDER BY ALL" if ordered else self.violations)
+        except (duckdb.Error, TypeError) as error:
+            raise UserError(f'{self.place}: the query of "{self.rule}" fails: {error}') from None
 
 
 def broken(world: World, invariants: Iterable[Invariant]) -> list[str]:
     problems = []
     for invariant in invariants:
-        if rows := world.sql(invariant.violations):
+        if rows := invariant.places_broken(world):
             example = ", ".join(f"{name}={value}" for name, value in list(rows[0].items())[:4])
             problems.append(f'"{invariant.rule}" is broken in {len(rows)} place(s), such as {example}')
     return problems

@@ -10,6 +10,8 @@ from typing import Any, ClassVar
 
 from ebench.errors import UserError
 
+_ID_DIGITS = 6
+
 
 @dataclass(frozen=True)
 class Column:
@@ -54,12 +56,35 @@ class Timestamp(Column):
 class Id(Column):
     """A key that the engine generates: the prefix and a serial number. Its value is never graded."""
 
-    sql, python = "VARCHAR", str
+    sql = "VARCHAR"
+    python: ClassVar[type] = str
     prefix: str
 
     def __init__(self, prefix: str) -> None:
         super().__init__("Generated id.")
         self.prefix = prefix
+
+    def numbered(self, serial: int) -> Any:
+        return f"{self.prefix}{serial:0{_ID_DIGITS}}"
+
+    def serial_of(self, generated_id: Any) -> int:
+        digits = generated_id.removeprefix(self.prefix)
+        return int(digits) if digits.isdecimal() else 0
+
+
+class IntegerId(Id):
+    """A generated key that is a plain number, one above the highest so far."""
+
+    sql, python = "BIGINT", int
+
+    def __init__(self) -> None:
+        super().__init__("")
+
+    def numbered(self, serial: int) -> int:
+        return serial
+
+    def serial_of(self, generated_id: int) -> int:
+        return max(generated_id, 0)
 
 
 class Ref(Column):
@@ -86,9 +111,16 @@ class Table:
         unique: Iterable[Sequence[str]] = (),
     ) -> None:
         self.name, self.meaning, self.columns = name, meaning, columns
+        if stray := next(
+            (title for title, column in columns.items() if not isinstance(column, Column)), None
+        ):
+            raise UserError(
+                f"{name}.{stray} must be a column such as Text() or Integer(), with its brackets."
+            )
         ids = {name: column for name, column in columns.items() if isinstance(column, Id)}
         self.id_column = next(iter(ids), None)
-        self.id_prefix = ids[self.id_column].prefix if self.id_column else ""
+        self._id = next(iter(ids.values()), Id(""))
+        self.id_prefix = self._id.prefix
         self.key = tuple(key or ids)
         self.unique = [tuple(names) for names in unique]
         self.refs = {name: column for name, column in columns.items() if isinstance(column, Ref)}
@@ -100,9 +132,11 @@ class Table:
             raise UserError(f"Table {name} has no column {min(strays)}, which one of its keys names.")
         self.key_of = itemgetter(*self.key)
 
-    def serial_of(self, generated_id: str) -> int:
-        digits = generated_id.removeprefix(self.id_prefix)
-        return int(digits) if digits.isdecimal() else 0
+    def id_numbered(self, serial: int) -> Any:
+        return self._id.numbered(serial)
+
+    def serial_of(self, generated_id: Any) -> int:
+        return self._id.serial_of(generated_id)
 
 
 ANSWER, REPORT, WRITE_ATTEMPT = "@answer", "@report", "@write_attempt"
@@ -126,7 +160,9 @@ class Schema:
         self.children: dict[str, list[tuple[Table, str]]] = {name: [] for name in self.tables}
         for table, name, ref in self.refs():
             if ref.table not in self.tables or len(self.tables[ref.table].key) != 1:
-                raise UserError(f"{table.name}.{name} must refer to a table with a one-column key.")
+                raise UserError(
+                    f"{table.name}.{name} refers to {ref.table}, which is no table with a one-column key."
+                )
             self.children[ref.table].append((table, name))
         self.order = self._parents_first()
         self.types = {

@@ -17,6 +17,7 @@ from pydantic import (
     create_model,
 )
 
+from ebench.blame import blamed_on
 from ebench.errors import MalformedCall, ToolError, field_problems
 from ebench.world.view import World
 
@@ -53,6 +54,9 @@ class Tool:
         """The part of the product that it belongs to. With None, it comes with every part."""
         self.name = function.__name__
         self._hints = get_type_hints(function, include_extras=True)
+        for name in list(inspect.signature(function).parameters)[1:]:
+            if name not in self._hints:
+                raise TypeError(f"The argument {name} of {self.name} needs a type, such as str or int.")
         returns = self._hints.get("return")
         self.page_size = page_size if (get_origin(returns) or returns) is Page else None
 
@@ -62,9 +66,10 @@ class Tool:
         description = " ".join((self.function.__doc__ or "").split())
         if self.page_size:
             description += f" Returns pages of {self.page_size}."
-        schema = self._arguments.model_json_schema()
-        if "$defs" in schema:
-            raise TypeError(f"{self.name} must take plain values and lists. Use Literal for choices.")
+        with blamed_on(self.function):
+            schema = self._arguments.model_json_schema()
+            if "$defs" in schema:
+                raise TypeError(f"{self.name} must take plain values and lists. Use Literal for choices.")
         parameters = {
             "type": "object",
             "properties": {name: _plain(field) for name, field in schema["properties"].items()},
@@ -86,7 +91,11 @@ class Tool:
         try:
             with world.atomic(writes=self.writes):
                 if self.page_size is None:
-                    return self.function(world, **values)
+                    result = self.function(world, **values)
+                    if isinstance(result, Page):
+                        with blamed_on(self.function):
+                            raise TypeError("A tool that returns a Page must be declared -> Page[Row].")
+                    return result
                 number = values.pop("page")
                 return _one_page(self.function(world, **values), number, self.page_size)
         except OverflowError:

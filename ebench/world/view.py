@@ -12,8 +12,6 @@ from ebench.world.replica import Replica, quoted, select, staged, words_in
 from ebench.world.rows import FrozenRow, Key, Row, RowChange, Rows
 from ebench.world.schema import Table, Text
 
-_ID_DIGITS = 6
-
 
 class World:
     """What tools, fillers and families read and write. Only `sql` costs a statement.
@@ -21,7 +19,7 @@ class World:
     A write that would break a key or a foreign key raises ToolError, as a product's database would refuse it.
     """
 
-    def __init__(self, replica: Replica, user: str = "", now: datetime | None = None) -> None:
+    def __init__(self, replica: Replica, user: Key = "", now: datetime | None = None) -> None:
         self.replica, self.schema = replica, replica.schema
         self.user = user
         self.now = now or replica.now
@@ -73,7 +71,7 @@ class World:
         spec = self.schema.tables[table]
         if spec.id_column and spec.id_column not in values:
             self._serials[table] = (self._serials.get(table) or self.replica.last_serial(spec)) + 1
-            values[spec.id_column] = f"{spec.id_prefix}{self._serials[table]:0{_ID_DIGITS}}"
+            values[spec.id_column] = spec.id_numbered(self._serials[table])
         values = {name: column.default for name, column in spec.columns.items()} | values
         row = FrozenRow(self._checked(spec, values))
         if self._row(table, spec.key_of(row)) is not None:

@@ -12,7 +12,7 @@ Whose = Annotated[
 def readable_user(world: World, user_id: str | None) -> str:
     """The user whose library or history is asked for, if the caller may see it."""
     if not user_id or user_id == world.user:
-        return world.user
+        return str(world.user)
     if other_user(world, user_id)["private"]:
         raise ToolError(f"{user_id} has a private account.")
     return user_id
