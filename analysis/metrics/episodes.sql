@@ -3,7 +3,7 @@ WITH priced AS (
     SELECT episode, count(*) AS replies, sum(cost_usd) AS cost FROM turn_costs GROUP BY episode
 )
 SELECT
-    e.* EXCLUDE (cost_usd, change, missing, unexpected, wrong),
+    e.* EXCLUDE (cost_usd, changed_nothing),
     CASE
         WHEN self_hosted THEN e.cost_usd
         WHEN replies = e.turns THEN cost
@@ -11,15 +11,12 @@ SELECT
         WHEN e.turns = 0 AND is_priced THEN 0
     END AS cost_usd,
     e.cost_usd AS recorded_cost_usd,
-    json_array_length(missing)::INTEGER AS missing_rows,
-    json_array_length(unexpected)::INTEGER AS extra_rows,
-    json_array_length(wrong)::INTEGER AS wrong_rows,
     NOT state_ok AND trajectory_ok AND stop = 'done' AS silent,
     CASE
         WHEN passed THEN NULL
         WHEN stop != 'done' THEN 'hit a limit'
         WHEN state_ok THEN 'other check'
-        WHEN change = '[]' THEN 'nothing done'
+        WHEN changed_nothing THEN 'nothing done'
         WHEN sign(missing_rows) + sign(extra_rows) + sign(wrong_rows) > 1 THEN 'several kinds'
         WHEN missing_rows > 0 THEN 'missing rows'
         WHEN extra_rows > 0 THEN 'extra rows'

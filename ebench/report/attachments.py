@@ -5,6 +5,7 @@ hands over gzipped lines, each line a key, a tab and JSON.
 """
 
 import hashlib
+import math
 import os
 from base64 import b64encode
 from collections import defaultdict
@@ -12,6 +13,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import orjson
 import pyarrow as pa
@@ -31,7 +33,9 @@ INLINE_BYTES = 8_000_000
 _STORED = """
 SELECT episode, episode_key(model, suite, mode, domain, task_id, trial),
     suite, domain, task_id, change, missing, unexpected, wrong
-FROM graded_episodes ORDER BY episode
+FROM (SELECT episode, model, suite, mode, domain, task_id, trial FROM graded_episodes WHERE episode // $size = $batch)
+JOIN stored_episodes USING (model, suite, mode, domain, task_id, trial)
+ORDER BY episode
 """
 
 
@@ -80,8 +84,7 @@ class Attachments:
     def _write_receipts(self, holders: dict[str, list[str]]) -> Iterator[str]:
         runs = self._results.runs
         tasks = {(suite, t.domain, t.id): t for run in runs for suite, _, t in run.named_tasks()}
-        cursor = self._results.database.execute(_STORED)
-        while rows := cursor.fetchmany(EPISODES_PER_PIECE):
+        for rows in self._stored_changes():
             # Episodes are in the order of their tasks, and most tries at a task leave the same change.
             distinct: dict[tuple[str, ...], int] = {}
             lines = []
@@ -95,6 +98,15 @@ class Attachments:
                 places = {"receipt": first, "key": key, "transcript": holders.get(key, [])}
                 lines.append(b"%d\t%b\n" % (episode, orjson.dumps(places)))
             yield self._write(lines)
+
+    def _stored_changes(self) -> Iterator[list[tuple[Any, ...]]]:
+        """A piece at a time. Sorting holds rows in memory, so a large run is read in a few batches."""
+        [(total,)] = self._results.sql("SELECT count(*) FROM graded_episodes").fetchall()
+        size = EPISODES_PER_PIECE * max(32, math.ceil(total / EPISODES_PER_PIECE / 12))
+        for batch in range(math.ceil(total / size)):
+            cursor = self._results.database.execute(_STORED, {"size": size, "batch": batch})
+            while rows := cursor.fetchmany(EPISODES_PER_PIECE):
+                yield rows
 
     def _write(self, texts: Iterable[bytes]) -> str:
         """Named by its content, so that a page left open can never load a later report's episodes as its own."""

@@ -26,7 +26,8 @@ def show_episode(results: Results, wanted: Row, *, transcript: bool) -> None:
             raise unknown(f"graded {column.removesuffix('_id')}", str(value), known)
     matches = results.rows(
         f"""SELECT e.*, label, g.change, g.missing, g.unexpected, g.wrong, count(*) OVER () AS matches
-        FROM (FROM episodes WHERE {_equal(wanted)}) e JOIN models USING (model) JOIN graded_episodes g USING (episode)
+        FROM (FROM episodes WHERE {_equal(wanted)}) e JOIN models USING (model)
+        JOIN stored_episodes g USING (model, suite, mode, domain, task_id, trial)
         ORDER BY e.passed, episode LIMIT {1 + _LISTED}""",
         **wanted,
     )
