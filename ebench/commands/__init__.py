@@ -8,6 +8,7 @@ import typer
 from ebench.blame import in_domain_code
 from ebench.commands import (
     check,
+    export,
     fill,
     gate,
     import_world,
@@ -47,6 +48,7 @@ app.command()(fill.fill)
 app.command()(synth.synth)
 app.command()(new_domain.new_domain)
 app.command()(import_world.import_world)
+app.command()(export.export)
 
 
 def main(arguments: list[str] | None = None) -> None:

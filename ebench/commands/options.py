@@ -1,7 +1,7 @@
 """Arguments that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -9,6 +9,7 @@ Domains = Annotated[list[str] | None, typer.Argument(help="By default, every dom
 Data = Annotated[
     Path | None, typer.Option(help="A folder of worlds and tasks, such as sets/seed-7.", show_default=False)
 ]
+Split = Annotated[Literal["train", "test"] | None, typer.Option(help="Only the families of this split.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace what is there.")]
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ebench.commands.options import Data
-from ebench.errors import UserError, unknown
+from ebench.errors import UserError
 
 
 def play(
@@ -38,9 +38,10 @@ def play(
 
     from filelock import FileLock
 
-    from ebench.episode.modes import MODES, modes_of, why_unavailable
+    from ebench.episode.driven import DrivenEpisode
+    from ebench.episode.modes import toolbox_type
     from ebench.play.saved import SavedPlay
-    from ebench.play.steps import ending, introduction, say, spoken, take_turn
+    from ebench.play.steps import ending, introduction, take_turns
     from ebench.play.typed import parse_calls
     from ebench.tasks.check import check_runnable
     from ebench.tasks.task import find_task, read_tasks, task_file
@@ -59,27 +60,15 @@ def play(
     check_runnable(domain, replica, chosen)
     path = saves / f"{chosen.handle()}.json"
     with FileLock(path.with_suffix(".lock")):
-        if path.exists() and not restart:
-            saved = SavedPlay.read(path)
-        elif mode not in modes_of(chosen.suite):
-            raise unknown("mode", mode, modes_of(chosen.suite))
-        elif reason := why_unavailable(mode):
-            raise UserError(reason)
-        else:
-            saved = SavedPlay(handle=chosen.handle(), mode=mode)
-        toolbox = MODES[saved.mode](domain, replica, chosen)
+        resumed = path.exists() and not restart
+        saved = SavedPlay.read(path) if resumed else SavedPlay(handle=chosen.handle(), mode=mode)
+        toolbox = toolbox_type(chosen.suite, saved.mode)(domain, replica, chosen)
         if (typed or words is not None) and saved.passed is not None:
             raise UserError("This try has ended. Add --restart to begin another.")
-        if typed:
-            asyncio.run(take_turn(toolbox, saved, typed))
-        elif done or words is not None:
-            toolbox.replay(saved.turns)
-        lines = [call.result for call in typed]
-        if words is not None:
-            answer = asyncio.run(say(toolbox, saved, words))
-            lines.append(spoken(answer) if answer else "The user has left.")
-            done |= answer is None
-        lines += ending(toolbox, saved) if done else []
+        episode = DrivenEpisode(toolbox, saved.turns)
+        lines = asyncio.run(take_turns(episode, typed, words))
+        done |= episode.stop is not None
+        lines += ending(episode, saved) if done else []
         saved.write(path)
     print(*(lines or introduction(toolbox, saved)), sep="\n")
     raise typer.Exit(int(done and not saved.passed))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ebench.commands.options import Data, Domains, Force, data_flag, destination
+from ebench.commands.options import Data, Domains, Force, Split, data_flag, destination
 from ebench.errors import UserError, unknown
 
 app = typer.Typer(help="List, show and build task sets.")
@@ -73,6 +73,7 @@ def build(
         list[str] | None, typer.Option(help="Try only this family: print its tasks and drops, write nothing.")
     ] = None,
     suite: Annotated[str | None, typer.Option(help="Build only this suite.")] = None,
+    split: Split = None,
     data: Data = None,
     force: Force = False,
 ) -> None:
@@ -81,9 +82,13 @@ def build(
     from ebench.own.written import written_tasks
     from ebench.tasks.build import build_family
     from ebench.tasks.family import families_of
+    from ebench.tasks.split import split_of
     from ebench.tasks.task import write_tasks
     from ebench.world.domain import domain_folders, load_domain
     from ebench.world.frozen import load_world, world_folder
+
+    def wanted(domain: str, its_suite: str, its_family: str) -> bool:
+        return suite in (None, its_suite) and split in (None, split_of(domain, its_family))
 
     root = destination(data, seed)
     source = root if root.is_dir() else None
@@ -93,8 +98,8 @@ def build(
         replica = load_world(domain, world)
         families = families_of(domain.name, source)
         written = [] if family else written_tasks(domain, replica, root)
-        tasks = [task for task in written if suite in (None, task.suite)]
-        for name in family or [name for name in families if suite in (None, families[name].suite)]:
+        tasks = [task for task in written if wanted(domain.name, task.suite, task.family)]
+        for name in family or [name for name in families if wanted(domain.name, families[name].suite, name)]:
             if name not in families:
                 raise unknown(f"{domain.name} family", name, families)
             with blamed_on(type(families[name])):
@@ -110,7 +115,8 @@ def build(
                 print(f"{task.id} ({len(task.expected)} rows, {sum(map(len, task.reference))} calls): {said}")
             continue
         if not tasks:
-            raise UserError(f"Neither families/ nor written/ in tasks/{domain.name} gave a task.")
+            which = f" of the {split} split" if split else ""
+            raise UserError(f"Neither families/ nor written/ in tasks/{domain.name} gave a task{which}.")
         for built_suite in sorted({task.suite for task in tasks}):
             path = root / "tasks" / domain.name / f"{built_suite}.jsonl"
             chosen = [task for task in tasks if task.suite == built_suite]

@@ -3,6 +3,7 @@
 from ebench.episode.code_toolbox import CodeToolbox
 from ebench.episode.propose_toolbox import ProposeToolbox
 from ebench.episode.toolbox import Toolbox
+from ebench.errors import UserError, unknown
 from ebench.sandbox.zygote import why_no_sandbox
 from ebench.tasks.suites import suite_named
 
@@ -11,6 +12,14 @@ MODES: dict[str, type[Toolbox]] = {"base": Toolbox, "code": CodeToolbox, "propos
 
 def modes_of(suite: str) -> list[str]:
     return list(suite_named(suite).modes)
+
+
+def toolbox_type(suite: str, mode: str) -> type[Toolbox]:
+    if mode not in modes_of(suite):
+        raise unknown(f"{suite} mode", mode, modes_of(suite))
+    if reason := why_unavailable(mode):
+        raise UserError(reason)
+    return MODES[mode]
 
 
 def why_unavailable(mode: str) -> str | None:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from ebench.episode.agent import briefing_for
-from ebench.episode.scripted_user import ScriptedUser
+from ebench.episode.driven import DrivenEpisode
 from ebench.episode.toolbox import Toolbox
 from ebench.episode.turn import Call, Turn
-from ebench.episode.verdict import verdict_on
 from ebench.errors import UserError
 from ebench.grading.describe import describe_mismatch, describe_row
 from ebench.play.saved import SavedPlay
@@ -30,25 +29,19 @@ def introduction(toolbox: Toolbox, saved: SavedPlay) -> Iterator[str]:
     yield f"Finish: ebench play {saved.handle} --done"
 
 
-async def take_turn(toolbox: Toolbox, saved: SavedPlay, calls: list[Call]) -> None:
-    try:
-        await toolbox.restore(saved.turns)
-        for call in calls:
-            await toolbox.run(call)
-    finally:
-        await toolbox.close()
-    saved.turns.append(Turn(calls=calls))
-
-
-async def say(toolbox: Toolbox, saved: SavedPlay, text: str) -> Turn | None:
-    """Returns what the scripted user says next, or None if they leave. The toolbox must be up to date."""
-    if not toolbox.task.requests:
+async def take_turns(episode: DrivenEpisode, calls: list[Call], words: str | None) -> list[str]:
+    if words is not None and not episode.toolbox.task.requests:
         raise UserError("This task's user cannot answer. End the try with --done.")
-    saved.turns.append(Turn(text))
-    if answer := await ScriptedUser(toolbox).reply(saved.turns):
-        toolbox.hear(answer)
-        saved.turns.append(answer)
-    return answer
+    try:
+        if calls:
+            await episode.take(Turn(calls=calls))
+    finally:
+        await episode.toolbox.close()
+    lines = [call.result for call in calls]
+    if words is not None:
+        answer = await episode.take(Turn(words))
+        lines.append(spoken(answer) if answer else "The user has left.")
+    return lines
 
 
 def spoken(turn: Turn) -> str:
@@ -56,8 +49,8 @@ def spoken(turn: Turn) -> str:
     return f"{fresh * (turn.cue == 'conversation')}{turn.speaker.upper()}: {turn.text}"
 
 
-def ending(toolbox: Toolbox, saved: SavedPlay) -> Iterator[str]:
-    verdict = verdict_on(toolbox, saved.turns, "done")
+def ending(episode: DrivenEpisode, saved: SavedPlay) -> Iterator[str]:
+    toolbox, verdict = episode.toolbox, episode.verdict()
     unjudged = toolbox.task.judged_rubrics()
     broken = [[rubric for rubric in one.broken_rubrics if rubric not in unjudged] for one in verdict.requests]
     saved.passed = verdict.change_hash is None and not any(broken)

@@ -12,6 +12,12 @@ from ebench.world.frozen import load_world, world_folder
 from ebench.world.replica import Replica
 
 
+def data_of(manifest: Manifest) -> Path | None:
+    """The data folder that the run used, if it is still there."""
+    used = manifest.settings.get("data")
+    return Path(used) if used and Path(used).is_dir() else None
+
+
 def worlds_of(manifest: Manifest, data: Path | None) -> dict[str, tuple[Domain, Replica]]:
     worlds = {}
     for name, record in manifest.domains.items():

@@ -1,13 +1,17 @@
 """`run.json`: what a run planned, and everything that must stay the same for it to be resumed."""
 
+import hashlib
 import json
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any, Literal, Self
 from uuid import uuid4
 
+import orjson
 from pydantic import BaseModel, Field
 
 from ebench.store.tables import EpisodeKey
+from ebench.world.domain import Domain
+from ebench.world.replica import Replica
 
 
 class ModelRecord(BaseModel):
@@ -21,6 +25,12 @@ class DomainRecord(BaseModel):
     tools: str
     """A hash of the tools' schemas and the product's instructions."""
     version: int
+
+    @classmethod
+    def of(cls, domain: Domain, replica: Replica) -> Self:
+        shown = [domain.product.instructions, [tool.spec for tool in domain.tools.values()]]
+        tools = hashlib.sha256(orjson.dumps(shown, option=orjson.OPT_SORT_KEYS)).hexdigest()[:16]
+        return cls(world=replica.hash, tools=tools, version=domain.product.version)
 
 
 class Cell(BaseModel):

@@ -1,13 +1,10 @@
 """From settings to the grid that one launch will run. Every set-up error is raised here, before any episode."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-
-import orjson
 
 from ebench.config.settings import Settings
 from ebench.endpoints.access import is_paid, why_cannot_run
@@ -40,9 +37,7 @@ class Ground:
     suites: dict[str, dict[str, Task]] = field(default_factory=dict)
 
     def record(self) -> DomainRecord:
-        shown = [self.domain.product.instructions, [tool.spec for tool in self.domain.tools.values()]]
-        tools = hashlib.sha256(orjson.dumps(shown, option=orjson.OPT_SORT_KEYS)).hexdigest()[:16]
-        return DomainRecord(world=self.replica.hash, tools=tools, version=self.domain.product.version)
+        return DomainRecord.of(self.domain, self.replica)
 
 
 class Plan:

@@ -1,0 +1,1 @@
+"""Training data from runs, and episodes for reinforcement learning."""
