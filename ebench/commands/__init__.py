@@ -13,6 +13,7 @@ from ebench.commands import (
     gate,
     import_world,
     judge,
+    mcp,
     models,
     new_domain,
     play,
@@ -49,6 +50,7 @@ app.command()(synth.synth)
 app.command()(new_domain.new_domain)
 app.command()(import_world.import_world)
 app.command()(export.export)
+app.command()(mcp.mcp)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -11,7 +11,7 @@ from ebench.episode.modes import MODES
 from ebench.episode.toolbox import ReplayError
 from ebench.episode.turn import Turn
 from ebench.episode.verdict import verdict_on
-from ebench.regrade.today import corrected, repriced, worlds_of
+from ebench.regrade.today import corrected, data_of, repriced, worlds_of
 from ebench.serving.record import FILE as SERVING_FILE
 from ebench.store.folder import KEY_COLUMNS, RunFolder, transcripts
 from ebench.store.tables import EpisodeKey, episode_row, error_row
@@ -31,8 +31,7 @@ class Differences:
 class Regrade:
     def __init__(self, source: RunFolder, data: Path | None) -> None:
         self._source, self._manifest = source, source.manifest()
-        used = self._manifest.settings.get("data")
-        self.data = data = data or (Path(used) if used and Path(used).is_dir() else None)
+        self.data = data = data or data_of(self._manifest)
         self._worlds = worlds_of(self._manifest, data)
         self._tasks = {(task.domain, task.suite, task.id): task for task in corrected(source.tasks(), data)}
         self._prices = {}

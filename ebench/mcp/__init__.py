@@ -1,0 +1,1 @@
+"""Serving a task to an outside agent over the Model Context Protocol."""
