@@ -87,7 +87,11 @@ def synth(
         )
     print(f"Kept {len(tasks)} of {candidates} candidates. {steps.spending()}", flush=True)
     if tasks:
-        write_tasks(path, tasks, replace=force)
+        # More candidates or a retry may change the result. An earlier result gives way, unless it was edited.
+        copy = steps.out / "tasks.jsonl"
+        is_ours = path.exists() and copy.exists() and path.read_bytes() == copy.read_bytes()
+        write_tasks(path, tasks, replace=force or is_ours)
+        write_tasks(copy, tasks, replace=True)
         write_whole(path.with_suffix(".json"), json.dumps(synthesis.account(tasks), indent=1).encode())
         print(f"They are in {path}. Next: ebench check {domain}{data_flag(data or Path())}")
     for line in steps.set_aside:

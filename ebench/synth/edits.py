@@ -110,7 +110,8 @@ def _refuse_new_violations(world: World, rules: Sequence[Invariant], before: lis
             example = next((row for row in new if row not in old), new[0])
             place = ", ".join(f"{name}={value}" for name, value in example.items())
             raise ToolError(
-                f'This breaks the rule "{rule.rule}", at {place}. No row of this call was written.'
+                f'This breaks the rule "{rule.rule}", at {place}. No row of this call was written. '
+                f"This query must find nothing new: {' '.join(rule.violations.split())}"
             )
 
 

@@ -48,21 +48,25 @@ class Jobs:
         unset = [name for other in schema.order for name in late_references(schema, other)]
         rules = rules_for(schema, self._domain.invariants, table.name, filled, unset)
         columns = [name for name in table.columns if name not in (table.id_column, *late)]
-        for number, (fixed, count) in enumerate(self._shares(table, rows, rng), start=1):
-            lines = [f"Insert {count} row(s) into {table.name}, with these columns: {', '.join(columns)}."]
+        for number, (fixed, count) in enumerate(self._shares(table, rows), start=1):
+            open_columns = [name for name in columns if name not in fixed]
+            lines = [f"Insert {count} row(s) into {table.name}. Columns to give: {', '.join(open_columns)}."]
+            # A rule may ask for whole groups of rows, such as a match's ten players.
+            if (most := BATCH if rules else count) > count:
+                lines[0] += f" If a rule needs more rows than that, you may insert up to {most}."
             for name, key in fixed.items():
                 parent = table.refs[name].table
                 lines.append(
-                    f"Each has {name} = {key}, this row of {parent}:\n{_json([self._world.get(parent, key)])}"
+                    f"Each is given {name} = {key}, this row of {parent}:\n{_json([self._world.get(parent, key)])}"
                 )
-            lines += self._candidates(table, [name for name in columns if name not in fixed], rng)
+            lines += self._candidates(table, open_columns, rng)
             if rows > count:
                 letters = ", ".join(sorted(rng.sample(string.ascii_uppercase[:23], 5)))
                 lines.append(
                     "Others write the rest of the table at the same time, unseen by you. So that rows differ, "
                     f"let any names or titles that you invent mostly start with {letters}."
                 )
-            params = {"table": table.name, "columns": columns, "count": count, "fixed": fixed}
+            params = {"table": table.name, "columns": columns, "count": count, "most": most, "fixed": fixed}
             yield self._job(
                 f"{table.name}-{number}", lines, ops=["insert"], rules=[r.rule for r in rules], **params
             )
@@ -93,7 +97,7 @@ class Jobs:
                 ]
                 yield self._job(f"rule-{place}-{number}", lines, ops=["insert", "update", "delete"])
 
-    def _shares(self, table: Table, rows: int, rng: Random) -> Iterator[tuple[Row, int]]:
+    def _shares(self, table: Table, rows: int) -> Iterator[tuple[Row, int]]:
         """The parent that each assignment's rows belong to, if any, and their number."""
         column = parent_column(table)
         for name, ref in table.refs.items():
@@ -105,7 +109,8 @@ class Jobs:
         parents: list[Row] = [{}]
         if column:
             parents = [{column: key} for key in self._world.replica.rows(table.refs[column].table).by_key]
-            rng.shuffle(parents)
+            # In the same order for every table, so that a parent with rows in one has rows in the others.
+            Random(f"{self._seed}/{table.refs[column].table}/parents").shuffle(parents)
             parents = parents[: parents_for(table, column, rows)]
             if _is_one_each(table, column):
                 rows = len(parents)
@@ -120,7 +125,7 @@ class Jobs:
             elif ref:
                 rows = self._world.where(ref.table)
                 drawn = rng.sample(rows, min(len(rows), _CANDIDATES))
-                yield f"Candidates for {name}, {len(drawn)} of the {len(rows)} rows of {ref.table}:\n{_json(drawn)}"
+                yield f"{name} can be any row of {ref.table}. {len(drawn)} of its {len(rows)}:\n{_json(drawn)}"
 
     def _job(self, name: str, lines: list[str], **params: Any) -> Task:
         return assignment(self._domain, self._world.replica, name, "the filler", "\n\n".join(lines), **params)

@@ -15,19 +15,21 @@ from ebench.world.replica import Replica
 _PROMPT = """\
 You fill a synthetic database, on which agents will be tested. Make it look like a product in real use: \
 invent varied, plausible rows that agree with the rows they refer to, with no placeholders and no real people. \
-Make some values nearly alike and some far apart, and spread times around the present that you are given. \
-Nothing can have happened after that present.
+Make some values nearly alike and some far apart, and spread times out. What has already happened lies before the present \
+that you are given, and only what is planned or due may lie after it.
 
-You can read what exists with query_sql. Write many rows in one call. A call that is refused writes nothing, so \
+You can read what exists with query_sql. Write many rows in one call. A column that may be null or has a default can be \
+left out, and a counter of other rows should be. A call that is refused writes nothing, so \
 mend it and send it again. When you have finished, reply without calling a tool."""
 _MOST_ROWS = 200
 Rows = Annotated[
-    list[dict[str, Any]], "One object for each row, with column names for keys. Times are ISO 8601."
+    list[dict[str, Any]],
+    "One object for each row, with column names for keys. Times are local, as YYYY-MM-DDTHH:MM.",
 ]
 
 
 class Filler(AssignmentToolbox, WithSql):
-    """Its task's params say what it may write: `ops`, and perhaps the `table`, `columns`, `count` and `fixed`."""
+    """Its task's params say what it may write: `ops`, and any `table`, `columns`, `most` and `fixed`."""
 
     prompt = _PROMPT
 
@@ -56,7 +58,7 @@ class Filler(AssignmentToolbox, WithSql):
 
     def instructions(self) -> str:
         rules = [
-            f"- {rule.rule}{' (code puts this right afterwards)' * bool(rule.repair)}"
+            f"- {rule.rule}{' (keep it if you can; code mends what is left)' * bool(rule.repair)}"
             for rule in self.domain.invariants
         ]
         parts = [f"What its agents are told: {super().instructions()}", described(self.domain.schema)]
@@ -71,7 +73,7 @@ class Filler(AssignmentToolbox, WithSql):
         params = self.task.params
         if table != params.get("table", table):
             raise ToolError(f"You may write only to {params['table']}.")
-        room = min(_MOST_ROWS, params["count"] - len(self.edits)) if "count" in params else _MOST_ROWS
+        room = params["most"] - len(self.edits) if "most" in params else _MOST_ROWS
         if len(rows) > room:
             raise ToolError(f"That is {len(rows)} rows, and there is room for {room}. None was written.")
         fixed = params.get("fixed", {})

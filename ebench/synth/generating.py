@@ -26,7 +26,7 @@ _MEANINGS = {
     "aggregation": "counts, sums or rankings decide",
     "dependency": "one step's result is needed for the next",
     "boundary": "some rows lie just on or beside a threshold or the edge of a period",
-    "cascade": "a change must be followed through to related rows",
+    "cascade": "the agent must itself follow a change through to related rows",
 }
 _PROMPT = f"""\
 You write one task for a benchmark of agents. A task is a request that the signed-in user might really make, \
@@ -34,9 +34,11 @@ and it is graded by the exact change that it leaves in the database. The agent u
 tools only: no SQL and no code.
 
 1. Look at this user's data with query_sql, and choose a rule that picks some rows and leaves out others like them. \
-The rule must have one reading and one answer, with no ties. It may rest only on what the product's tools show.
+The rule must have one reading and one answer, with no ties. It may rest only on what the product's tools show. \
+Aim for a change of 3 to 30 rows.
 2. Find the targets with the product's read tools, as the agent must, then make the change with its write tools. \
-exec_code helps with paging. These calls become the reference solution. To undo them, call start_over.
+exec_code helps with paging. These calls become the reference solution. start_over undoes them, \
+and then the targets must be found again.
 3. Call submit_intent. Once it is accepted, reply without calling a tool.
 
 The final request may not give away how many rows change, so use a threshold rather than "the top three".
@@ -49,7 +51,7 @@ def generator_assignments(
     domain: Domain, replica: Replica, count: int, seed: int, max_calls: int
 ) -> list[Task]:
     """A larger count keeps those of a smaller one."""
-    users = sorted(replica.rows(domain.product.users).by_key)
+    users = _users_with_data(domain, replica)
     if not users:
         raise UserError(f"The {domain.name} world has no rows in {domain.product.users}.")
     Random(f"{domain.name}/{seed}").shuffle(users)
@@ -70,6 +72,14 @@ def generator_assignments(
     return tasks
 
 
+def _users_with_data(domain: Domain, replica: Replica) -> list[Any]:
+    """A small world has many users that nothing refers to, and a candidate for one would be paid for in vain."""
+    world, children = World(replica), domain.schema.children[domain.product.users]
+    users = sorted(replica.rows(domain.product.users).by_key)
+    known = {row[column] for table, column in children for row in world.where(table.name)}
+    return [user for user in users if user in known] or users
+
+
 class Validating(WithSql, CodeToolbox):
     def instructions(self) -> str:
         return f"{super().instructions()}\n\n{described(self.domain.schema)}"
@@ -77,7 +87,7 @@ class Validating(WithSql, CodeToolbox):
     def specs(self) -> list[dict[str, Any]]:
         specs = super().specs()
         outside = [spec["name"] for spec in specs if spec["name"] not in (*self.domain.tools, EXEC_CODE)]
-        note = f" These tools are not functions there, so call them directly: {', '.join(outside)}."
+        note = f" Exception: these can be called only directly, not from code: {', '.join(outside)}."
         return [
             spec | {"description": spec["description"] + note} if spec["name"] == EXEC_CODE else spec
             for spec in specs
@@ -117,7 +127,8 @@ class Generating(AssignmentToolbox, Validating):
             found_values: Annotated[
                 list[str],
                 "Names, titles, dates and amounts that the agent should have to find by the rule. "
-                "The request will not be allowed to contain them. Leave out ids, and values that the user chooses.",
+                "The request will not be allowed to contain them. Leave out ids, values that the user chooses, "
+                "and the name of anything that the request starts from.",
             ],
             capabilities: Annotated[list[Capability], "Those that the task really needs."],
         ) -> Row:

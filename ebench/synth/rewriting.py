@@ -24,7 +24,8 @@ You word one request for a benchmark of agents. Another model made a change in a
 its intent. Write what the user would say to an assistant to get exactly that change.
 
 - Write in the first person and in everyday words. Name no tool, table or column.
-- Wherever the intent has a value that was found in the data, give the rule that found it instead.
+- Use nothing that is listed as "Found in the data". Give the rule that found it instead. \
+Keep the name of anything that the rule starts from.
 - Give no id, no list of the targets, and not their number. The assistant must find them.
 - Keep every condition, say on which side each threshold falls, and keep every value that the user chooses. \
 Put text that must be written exactly in quotes.

@@ -97,6 +97,9 @@ def test_every_step_and_drop_under_one_cap_that_is_then_raised(project):
         received = server.received
         assert ebench(*command, "budget_usd=5").returncode == 0
         assert "was started with --seed 0, not 1" in ebench(*command, "--seed", 1).stdout
+        assert "Kept 3 of 13" in ebench(*command, "--per-capability", 2).stdout
+        assert len(read_tasks(Path("tasks/library/synth.jsonl"))) == 3
+        assert ebench(*command).returncode == 0
         assert server.received == received
 
     assert json.loads(Path("tasks/library/synth.json").read_text())["dropped"] == {
