@@ -11,6 +11,7 @@ from ebench.episode.modes import MODES
 from ebench.episode.toolbox import ReplayError
 from ebench.episode.turn import Turn
 from ebench.episode.verdict import verdict_on
+from ebench.errors import UserError
 from ebench.regrade.today import corrected, data_of, repriced, worlds_of
 from ebench.serving.record import FILE as SERVING_FILE
 from ebench.store.folder import KEY_COLUMNS, RunFolder, transcripts
@@ -31,6 +32,10 @@ class Differences:
 class Regrade:
     def __init__(self, source: RunFolder, data: Path | None) -> None:
         self._source, self._manifest = source, source.manifest()
+        if any(cell.mode not in MODES for cell in self._manifest.plan):
+            raise UserError(
+                f"{source} is a step of a synthesis or a filling, which has no scores to regrade."
+            )
         self.data = data = data or data_of(self._manifest)
         self._worlds = worlds_of(self._manifest, data)
         self._tasks = {(task.domain, task.suite, task.id): task for task in corrected(source.tasks(), data)}

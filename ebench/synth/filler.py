@@ -15,12 +15,12 @@ from ebench.world.replica import Replica
 _PROMPT = """\
 You fill a synthetic database, on which agents will be tested. Make it look like a product in real use: \
 invent varied, plausible rows that agree with the rows they refer to, with no placeholders and no real people. \
-Make some values nearly alike and some far apart, and spread times out. What has already happened lies before the present \
-that you are given, and only what is planned or due may lie after it.
+Make some values nearly alike and some far apart, and spread times out. What has already happened \
+lies before the present that you are given, and only what is planned or due may lie after it.
 
-You can read what exists with query_sql. Write many rows in one call. A column that may be null or has a default can be \
-left out, and a counter of other rows should be. A call that is refused writes nothing, so \
-mend it and send it again. When you have finished, reply without calling a tool."""
+You can read what exists with query_sql. Write many rows in one call. A column that may be null \
+or has a default can be left out, and a counter of other rows should be. A call that is refused writes nothing, \
+so mend it and send it again. When you have finished, reply without calling a tool."""
 _MOST_ROWS = 200
 Rows = Annotated[
     list[dict[str, Any]],

@@ -130,6 +130,7 @@ def test_every_step_and_drop_under_one_cap_that_is_then_raised(project):
 
     shutil.copy("runs/synth-library-synth/generate/tasks/library/assignments.jsonl", "tasks/library")
     assert "cannot run" in ebench("run", "domain=library", "suite=assignments", "dry_run=true").stdout
+    assert "no scores" in ebench("regrade", "runs/synth-library-synth/validate", "--out", "again").stdout
     assert "Unknown mode" in ebench("run", "domain=library", "mode=validating", "dry_run=true").stdout
 
 
