@@ -57,7 +57,8 @@ class Account:
         """To finish what is under way, and to bring the model to this place in the order."""
         each = self.episode_usd()
         to_finish = sum(max(each - spent, each / 5) for spent in self.under_way.values())
-        return to_finish + each * max(0, place - self.started)
+        # Forecasts run low while the long episodes are still under way.
+        return _MARGIN * (to_finish + each * max(0, place - self.started))
 
 
 class Budget:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from statistics import fmean
 from typing import NamedTuple
 
@@ -42,12 +42,12 @@ class Estimator:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
 
-    def per_episode(self, price: Price, seen: Sequence[float] = ()) -> Range:
-        """`seen` holds what the model's episodes have really cost."""
+    def per_episode(self, price: Price, seen: Sequence[float] = (), limit: int | None = None) -> Range:
+        """`seen` holds what the model's episodes have really cost. `limit` gives what a smaller plan would."""
         if seen:
             spread = 1 + max(0.1, 2 / len(seen) ** 0.5)
             return Range(fmean(seen) / spread, fmean(seen) * spread)
-        return _range(price, self._sample)
+        return _range(price, [turns for suite in self._sample for turns in suite[:limit]])
 
     def per_episode_supported(self, name: str, price: Price) -> Range:
         """What a model costs as the user or the judge, on average over all of the plan's tasks."""
@@ -64,12 +64,13 @@ class Estimator:
     def longest_tokens(self) -> int:
         """The context that the longest reference needs."""
         longest = sorted(self._plan.tasks(), key=lambda task: sum(map(len, task.reference)))[-_SAMPLED_TASKS:]
-        return max(turns[-1].input_tokens for turns in [*self._sample, *map(self._usage, longest)])
+        return max(turns[-1].input_tokens for turns in chain(*self._sample, map(self._usage, longest)))
 
     @cached_property
-    def _sample(self) -> list[list[Usage]]:
+    def _sample(self) -> list[list[list[Usage]]]:
+        """The turns of the first tasks of each suite."""
         suites = [suite for ground in self._plan.grounds.values() for suite in ground.suites.values()]
-        return [self._usage(task) for suite in suites for task in islice(suite.values(), _SAMPLED_TASKS)]
+        return [[self._usage(task) for task in islice(suite.values(), _SAMPLED_TASKS)] for suite in suites]
 
     def _usage(self, task: Task) -> list[Usage]:
         """What each turn of the reference would use, with a perfect prefix cache."""

@@ -1,7 +1,7 @@
 """The plan and its cost, as shown before a launch, and the refusal of a bill that nobody agreed to."""
 
 import math
-from collections import defaultdict
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from ebench.config.settings import DEFAULT_CAP_USD
@@ -94,11 +94,15 @@ class Quote:
     def _largest_limit(self, available: float) -> int:
         suites = [suite for ground in self._plan.grounds.values() for suite in ground.suites.values()]
         place = {task.id: index for suite in suites for index, task in enumerate(suite.values())}
-        cost_at: dict[int, float] = defaultdict(float)
-        for name, share in self._backlog.shares.items():
-            for key in share.pending:
-                cost_at[place[key.task_id]] += self.most_per_episode(name)
-        limit = 0
-        while limit < len(place) and (available := available - cost_at[limit]) >= 0:
-            limit += 1
-        return limit
+        shares = self._backlog.shares
+        places = {name: sorted(place[key.task_id] for key in share.pending) for name, share in shares.items()}
+        prices = {name: price_of(self._plan.models[name]) for name in self.per_episode}
+        support = sum(cost.high for cost in self.supporting.values())
+
+        def cost_under(limit: int) -> float:
+            own = {
+                n: self.estimator.per_episode(p, shares[n].costs, limit).high for n, p in prices.items() if p
+            }
+            return sum(bisect_left(places[name], limit) * (own.get(name, 0) + support) for name in shares)
+
+        return next((limit for limit in range(len(place)) if cost_under(limit + 1) > available), len(place))

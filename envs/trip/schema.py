@@ -32,7 +32,8 @@ product = Product(
         "offers (a fare, a room, a table, a dish), and a booking is for one offer. Prices are in US dollars. The "
         "present time is given in UTC. Every time in a tool's arguments or results is the local time of the place "
         "concerned, and cities differ in their offset from UTC. The needs in the user's profile hold for every "
-        "new booking, whether or not the user mentions them."
+        "new booking, whether or not the user mentions them. A place is open in the minute that it closes, and "
+        "a value that equals a limit is within it."
     ),
 )
 

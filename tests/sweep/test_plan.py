@@ -78,15 +78,16 @@ def test_a_remote_model_with_no_price_needs_one_or_no_cap(paid):
     assert "unpriced: 30 to run, price unknown" in paid("model=unpriced", "budget_usd=null")
 
 
-def test_above_the_default_cap_nothing_is_called_and_the_advice_works(paid):
-    refusal = paid("model=paid", "trials=30", "dry_run=false").splitlines()[-1]
+@pytest.mark.parametrize("trials", ["trials=30", "trials=45", "trials=90"])
+def test_above_the_default_cap_nothing_is_called_and_the_advice_works(paid, trials):
+    refusal = paid("model=paid", trials, "dry_run=false").splitlines()[-1]
     assert refusal.startswith("Error: This would cost") and not Path("runs/default/run.json").exists()
     limit, budget = (
         int(refusal.split(f"{name}=")[1].split(",")[0].rstrip(".")) for name in ("limit", "budget_usd")
     )
-    assert "default cap" not in paid("model=paid", "trials=30", f"limit={limit}")
-    assert "default cap" in paid("model=paid", "trials=30", f"limit={limit + 1}")
-    assert "default cap" not in paid("model=paid", "trials=30", f"budget_usd={budget}")
+    assert "default cap" not in paid("model=paid", trials, f"limit={limit}")
+    assert "default cap" in paid("model=paid", trials, f"limit={limit + 1}")
+    assert "default cap" not in paid("model=paid", trials, f"budget_usd={budget}")
 
 
 def test_a_named_models_missing_key_stops_everything_and_an_unnamed_one_is_skipped(paid, monkeypatch):
