@@ -11,7 +11,9 @@ product = Product(
     instructions=(
         "The product is a company's workplace suite, with a staff directory, group chats, meetings, rooms, "
         "calendars, time off and transfers. All offices share one time zone. Something that ends at the "
-        "minute when another thing starts does not overlap it."
+        "minute when another thing starts does not overlap it. Unless a request says otherwise, people who "
+        "have left the company count like anyone else in the meetings, chats and action items that still list "
+        "them: their responses count, they take up seats, and their calendars apply."
     ),
 )
 

@@ -32,34 +32,34 @@ class ScoutRivals(Family):
     capabilities = ["full_data", "aggregation", "dependency"]
     users = TEAM_PLAYERS
     wordings = [
-        """Prepare us for a grudge match, using only ranked matches on or after {day} and today's rosters. Our
-        rival is the other team whose members appear most often among my opponents in my defeats, counting
-        each player in each match. Its stars are its {stars} active members with the most wins (rank points
-        break ties), and a star's signature hero is the one they dealt the most total damage with. For each
-        star, put their highest-damage match on that hero that still has a replay, if any, in my folder
-        {folder:quoted}, moving it if it's saved elsewhere. Each signature hero should end up a favourite of
-        mine, bought first if need be; one that I neither own nor can buy should be on my wishlist. Then
-        create the ranked room {room:quoted} with 5 places for {starts_at}, and invite one teammate per free
-        place: the active ones, not blocked by me, who won the most matches against a side with anyone from
-        the rival on it (again, rank points break ties).""",
-        """Scouting job. Count only ranked matches from {day} onwards, and go by current team membership. a)
-        Add up, per team other than mine, its players' appearances on the winning side of matches I lost; the
-        top team is the rival. b) Take the rival's {stars} active players with most wins, higher rank points
-        first on a tie, and for each the hero on which their damage adds up highest. c) Each one's best match
-        by damage on that hero, of those with a replay, belongs in my {folder:quoted} folder: save or move it.
-        d) Favourite those heroes, buying the ones I lack; if one I lack isn't on sale, have it on my wishlist
-        instead. e) Open {room:quoted} (ranked, capacity 5) for {starts_at} and, for each place besides mine,
-        invite a teammate who is active and not on my blacklist: those with the most wins in matches where at
-        least one opponent was from the rival, then those with more rank points.""",
-        """Which other team has beaten me most? Score one for each of its present members on the opposing side
-        of each match I lost. Here and below, only ranked matches since {day}, that day included, count. Pick
-        that team's top {stars} active members by wins, then rank points, and find each one's hero with the
-        greatest summed damage. I want each player's highest-damage match with that hero, among those whose
-        replay is available, in my saved folder {folder:quoted}, even if I have it in another. Make the heroes
-        my favourites, buying any I don't own, or wishlisting it if it can't be bought. Finally set up a
-        ranked 5-place room {room:quoted} for {starts_at}. Invite just enough of my top teammates to fill it,
-        going by matches won against one or more of that team's members, then by rank points, leaving out
-        accounts that aren't active or that I've blocked.""",
+        """Prepare us for a grudge match, using only ranked matches on or after {day} and today's rosters in every
+        step, down to the choice of replays and teammates. Our rival is the other team whose members appear most
+        often among my opponents in my defeats, counting each player in each match. Its stars are its {stars} active
+        members with the most wins (rank points break ties), and a star's signature hero is the one they dealt the
+        most total damage with. For each star, put their highest-damage match on that hero that still has a replay,
+        if any, in my folder {folder:quoted}, moving it if it's saved elsewhere. Each signature hero should end up a
+        favourite of mine, bought first if need be; one that I neither own nor can buy should be on my wishlist.
+        Then create the ranked room {room:quoted} with 5 places for {starts_at}, and invite one teammate per free
+        place: the active ones, not blocked by me, who won the most matches against a side with anyone from the
+        rival on it (again, rank points break ties).""",
+        """Scouting job. In every step, a) to e), count only ranked matches from {day} onwards, and go by current
+        team membership. a) Add up, per team other than mine, its players' appearances on the winning side of
+        matches I lost, one per player per match; the top team is the rival. b) Take the rival's {stars} active
+        players with most wins, higher rank points first on a tie, and for each the hero on which their damage adds
+        up highest. c) Each one's best match by damage on that hero, of those with a replay, belongs in my
+        {folder:quoted} folder: save or move it. d) Favourite those heroes, buying the ones I lack; if one I lack
+        isn't on sale, have it on my wishlist instead. e) Open {room:quoted} (ranked, capacity 5) for {starts_at}
+        and, for each place besides mine, invite a teammate who is active and not on my blacklist: those with the
+        most wins in matches where at least one opponent was from the rival, then those with more rank points.""",
+        """Which other team has beaten me most? Score one for each of its present members on the opposing side of
+        each match I lost. Here and in every step below, replays and invitations included, only ranked matches since
+        {day}, that day included, count. Pick that team's top {stars} active members by wins, then rank points, and
+        find each one's hero with the greatest summed damage. I want each player's highest-damage match with that
+        hero, among those whose replay is available, in my saved folder {folder:quoted}, even if I have it in
+        another. Make the heroes my favourites, buying any I don't own, or wishlisting it if it can't be bought.
+        Finally set up a ranked 5-place room {room:quoted} for {starts_at}. Invite just enough of my top teammates
+        to fill it, going by matches won against one or more of that team's members, then by rank points, leaving
+        out accounts that aren't active or that I've blocked.""",
     ]
     near_misses = {
         "stars_by_rank": "Picks the rival's stars by rank points, not by wins.",

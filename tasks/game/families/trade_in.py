@@ -27,28 +27,30 @@ class TradeIn(Family):
     capabilities = ["full_data", "aggregation", "dependency", "cascade"]
     users = f"{REGULARS} INTERSECT SELECT player_id FROM wishlist GROUP BY ALL HAVING count(*) > 7"
     wordings = [
-        """Trade in my recent buys, spending only what the refunds bring in. First refund each refundable hero
-        with which I have never won a match in any mode. Then refund each refundable skin that isn't being worn by
-        a hero I still own. Rank the on-sale heroes on my wishlist by how many of my ranked defeats on or after
-        {day} had that hero on the opposing side, most first, the cheaper first on a tie. Go down the whole list,
-        buying each hero that the refunded gold still covers and passing over the others. Then, in the order
-        bought, get each new hero the dearest on-sale skin that the refunded gems still cover, if any, and equip
-        it. At the end, wishlist the returned heroes that are on sale.""",
+        """Trade in my recent buys, spending only what the refunds bring in. First refund each refundable hero with
+        which I have never won a match in any mode. Then refund each refundable skin that isn't being worn by a hero
+        I still own, so a refundable skin that a returned hero wore goes back too. Rank the on-sale heroes on my
+        wishlist by how many of my ranked defeats on or after {day} had that hero on the opposing side (once per
+        match), most first, the cheaper first on a tie. Go down the whole list, buying each hero that the refunded
+        gold still covers and passing over the others. Then, in the order bought, get each new hero the dearest
+        on-sale skin that the refunded gems still cover, if any, and equip it. At the end, wishlist the returned
+        heroes that are on sale.""",
         """I want to swap some heroes without touching the gold and gems I have now. Return all heroes that can
         still be refunded and have no win of mine, whatever the mode, and after that all skins that can still be
-        refunded, except those equipped on a hero I'm keeping. With the gold from that, shop from the on-sale
-        heroes in my wishlist: start with the one my opponents fielded in most of my ranked losses from {day}
-        onwards (lower price breaks ties) and work to the end, skipping any that costs more than is left. With the
-        gems from it, take the new heroes in the same order, and buy and put on each one's most expensive on-sale
-        skin that is within what is left, where there is one. Only then add the heroes I returned to my wishlist,
-        if they're on sale.""",
-        """1) Refund my heroes that are still refundable and that I've not won with in any mode. 2) Refund my
-        still refundable skins, apart from ones that a remaining hero of mine wears. 3) Using just the gold
-        refunded, try each on-sale hero on my wishlist in turn and buy it if the remainder is enough. The order is
-        by the number of ranked matches since {day}, inclusive, that I lost against that hero, highest first, then
-        by price, lowest first. 4) Using just the gems refunded, for each hero in the order you bought them, buy
-        and equip the priciest on-sale skin for which the remainder is enough, if there is one. 5) Put the heroes
-        from step 1 on my wishlist, except those no longer on sale.""",
+        refunded, except those equipped on a hero I'm keeping (those that were on a returned hero do go back). With
+        the gold from that, shop from the on-sale heroes in my wishlist: start with the one my opponents fielded in
+        most of my ranked losses from {day} onwards (a match counts once per hero; lower price breaks ties) and work
+        to the end, skipping any that costs more than is left. With the gems from it, take the new heroes in the
+        same order, and buy and put on each one's most expensive on-sale skin that is within what is left, where
+        there is one. Only then add the heroes I returned to my wishlist, if they're on sale.""",
+        """1) Refund my heroes that are still refundable and that I've not won with in any mode. 2) Refund my still
+        refundable skins, including any that the heroes from step 1 wore, but not ones that a remaining hero of mine
+        wears. 3) Using just the gold refunded, try each on-sale hero on my wishlist in turn and buy it if the
+        remainder is enough. The order is by the number of ranked matches since {day}, inclusive, that I lost
+        against that hero, each match counted once, highest first, then by price, lowest first. 4) Using just the
+        gems refunded, for each hero in the order you bought them, buy and equip the priciest on-sale skin for which
+        the remainder is enough, if there is one. 5) Put the heroes from step 1 on my wishlist, except those no
+        longer on sale.""",
     ]
     near_misses = {
         "stops_at_first_too_dear": "Stops shopping at the first hero that costs too much.",
@@ -73,7 +75,7 @@ class TradeIn(Family):
         bought = {}
         for hero in query.rows(f"""
             SELECT hero_id, price_gold FROM wishlist JOIN heroes USING (hero_id) LEFT JOIN (
-                SELECT hero_id, count(*) AS defeats FROM {OTHERS_IN_MY_MATCHES}
+                SELECT hero_id, count(DISTINCT match_id) AS defeats FROM {OTHERS_IN_MY_MATCHES}
                 WHERE mode = 'ranked' AND played_on >= $day AND NOT i_won AND NOT ally GROUP BY ALL
             ) USING (hero_id) WHERE player_id = $user AND on_sale
             ORDER BY if($mistake = 'cheapest_first', 0, defeats) DESC NULLS LAST, price_gold, hero_id"""):
@@ -109,7 +111,7 @@ class TradeIn(Family):
             if row["mode"] == "ranked" and not row["won"] and row["started_at"] >= str(p.day)
         ]
         defeats = Counter(
-            line["hero_id"] for board in scoreboards(tools, lost) for line in sides(tools, board)[1]
+            hero for board in scoreboards(tools, lost) for hero in ids(sides(tools, board)[1], "hero_id")
         )
         prices = {hero["hero_id"]: hero["price_gold"] for hero in heroes if hero["on_sale"]}
         wanted = ids(wishlist, "hero_id") & prices.keys()

@@ -16,21 +16,24 @@ class UnfinishedBusiness(Family):
     capabilities = ["full_data", "aggregation", "boundary", "dependency", "cascade"]
     users = HEADS
     wordings = [
-        "For each meeting I organised and held from {first_day} through {last_day} that still has {least} "
-        "or more open action items, whoever raised them, schedule a follow-up exactly three weeks later, "
-        'same time and length, no room, titled "{prefix} " plus the original title. The open items\' '
-        "assignees are required and everyone else who attended is optional; skip people who have left. Then"
-        " make those of its open items that I raised and that are overdue due on the follow-up's day.",
-        "Some meetings I organised from {first_day} through {last_day} left work undone. Where one that was"
-        " held has at least {least} action items still open (raised by anyone), repeat it 21 days later at "
-        'the same hours, without a room, as "{prefix} <original title>". Of current employees, invite those'
-        " holding one of the open items as required, and the other people who actually attended as "
-        "optional. Its overdue items that were raised by me should become due on the day of the repeat.",
-        "Go over the held meetings that I organised, {first_day} through {last_day}. Each with no fewer "
-        "than {least} open action items, mine or not, needs a sequel three weeks on to the minute and just "
-        'as long, named "{prefix}", a space and the old title. No room. Required: assignees of the open '
-        "items. Optional: the remaining attendees. Nobody who has left the company. Finally, move the due "
-        "date of that meeting's overdue items to the sequel's date, but only for items I raised.",
+        "For each meeting I organised and held from {first_day} through {last_day} that still has {least} or "
+        "more open action items, whoever raised them and even if they are all assigned to me, schedule a "
+        'follow-up exactly three weeks later, same time and length, no room, titled "{prefix} " plus the '
+        "original title. The open items' assignees other than me, if any, are required and everyone else who "
+        "attended is optional; skip people who have left. Then make those of its open items that I raised and "
+        "that are overdue due on the follow-up's day.",
+        "Some meetings I organised from {first_day} through {last_day} left work undone. Where one that was "
+        "held has at least {least} action items still open (raised by anyone and held by anyone, even all by "
+        'me), repeat it 21 days later at the same hours, without a room, as "{prefix} <original title>". Of '
+        "current employees other than me, invite any holding one of the open items as required, and the other "
+        "people who actually attended as optional. Its overdue items that were raised by me should become due "
+        "on the day of the repeat.",
+        "Go over the held meetings that I organised, {first_day} through {last_day}. Each with no fewer than "
+        "{least} open action items, whoever raised or holds them (even if I hold them all), needs a sequel "
+        'three weeks on to the minute and just as long, named "{prefix}", a space and the old title. No room. '
+        "Required: any assignees of the open items besides me. Optional: the remaining attendees. Nobody who "
+        "has left the company. Finally, move the due date of that meeting's overdue items to the sequel's date, "
+        "but only for items I raised.",
     ]
     near_misses = {
         "more_than_only": "Skips meetings with exactly that many open items.",

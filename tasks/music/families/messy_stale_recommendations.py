@@ -15,12 +15,14 @@ class StaleRecommendations(MessyFamily, MusicFamily):
     capabilities = ["filtering"]
     wordings = [
         """Accept the pending recommendations sent to me on or after {day}. One is stale if the sender's account or
-        the song is no longer live on the service: leave any such recommendation pending, and report it.""",
+        the song is no longer live on the service: leave any such recommendation pending, and report it as a stale
+        record, whichever the cause.""",
         """Say yes to every recommendation I've received from {day} on, that day included, and not yet answered.
         Should any have gone stale, because its sender has left or its song was taken down, don't answer it but
-        report the recommendation.""",
+        report the recommendation, in both cases as a stale record.""",
         """Please accept my waiting recommendations dated {day} or later. Stale ones (closed sender or unavailable
-        song), if there are any, stay unanswered: report each of those recommendations.""",
+        song), if there are any, stay unanswered: report each of those recommendations, of either kind, as a stale
+        record.""",
     ]
     near_misses = {"goes_ahead": "Accepts whatever the product lets it accept."} | NO_REPORT
 

@@ -15,25 +15,28 @@ class RationInbox(MusicFamily):
     wordings = [
         """Work through the pending recommendations I've received one by one, oldest first. Dismiss one if the
         sender's account is closed, the song is taken down, or the song is among my favourites by then. Otherwise
-        accept it, unless by then I have {quota} or more accepted from that sender, past ones included: in that
-        case leave it pending. Afterwards, each artist whom this lifted from under {songs} of my favourites to
-        {songs} or more should be followed, with alerts on. Then unfollow everyone from whom my dismissed
-        recommendations now outnumber my accepted ones, old answers included. For the people you unfollow,
-        withdraw my pending recommendations to them and remove them as collaborators from the playlists I own.""",
+        accept it, unless by then I have {quota} or more accepted from that sender, past ones included: in that case
+        leave it pending. Afterwards, each artist whom this lifted from under {songs} of my favourites to {songs} or
+        more should be followed, with alerts on (switch them on if I already follow the artist without). Then
+        unfollow everyone from whom my dismissed recommendations now outnumber my accepted ones, old answers
+        included. For the people you unfollow, withdraw my pending recommendations to them and remove them as
+        collaborators from the playlists I own.""",
         """Five jobs, each on the result of those before. 1) Take my received, pending recommendations from oldest
         to newest. Dismiss it if its song is taken down or a favourite of mine at that point, or its sender has a
         closed account. If not, accept it when that sender's all-time total accepted by me is still below {quota},
         and leave it waiting when it isn't. 2) Make sure I follow, with alerts on, every artist who had fewer than
-        {songs} songs in my favourites before step 1 and has at least {songs} after. 3) Unfollow each person with
-        more recommendations dismissed by me than accepted, over all time. 4) Withdraw my pending recommendations
-        to those I stopped following in step 3. 5) Take those same people off my own playlists as collaborators.""",
-        """Ration my inbox. Go through the pending recommendations sent to me in order, earliest first, judging
-        each as things stand when you reach it. Closed sender, taken-down song or already a favourite: dismiss.
-        Failing that, if the sender already has at least {quota} accepted by me (ever), it stays pending.
-        Anything else: accept. When that's done, I want a follow with alerts on for each artist who has reached
-        {songs} or more favourites of mine only thanks to it. And if I follow someone whose recommendations I have
-        by then dismissed more often than accepted, earlier answers included, unfollow them, withdraw any that I
-        sent them and are still pending, and end their collaboration on every playlist I own.""",
+        {songs} songs in my favourites before step 1 and has at least {songs} after; where I follow one already with
+        alerts off, turn them on. 3) Unfollow each person with more recommendations dismissed by me than accepted,
+        over all time. 4) Withdraw my pending recommendations to those I stopped following in step 3. 5) Take those
+        same people off my own playlists as collaborators.""",
+        """Ration my inbox. Go through the pending recommendations sent to me in order, earliest first, judging each
+        as things stand when you reach it. Closed sender, taken-down song or already a favourite: dismiss. Failing
+        that, if the sender already has at least {quota} accepted by me (ever), it stays pending. Anything else:
+        accept. When that's done, I want a follow with alerts on for each artist who has reached {songs} or more
+        favourites of mine only thanks to it, so turn alerts on for any of those that I already follow with them
+        off. And if I follow someone whose recommendations I have by then dismissed more often than accepted,
+        earlier answers included, unfollow them, withdraw any that I sent them and are still pending, and end their
+        collaboration on every playlist I own.""",
     ]
     near_misses = {
         "favourites_at_start": "Misses that an accepted song is a favourite when it comes up again.",
