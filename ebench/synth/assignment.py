@@ -12,7 +12,9 @@ from ebench.world.schema import ANSWER, Column, Id, Ref, Schema, Table, Text
 _HANDED_IN = RowChange(table=ANSWER, op="insert", key={"question": 0}, after={"value": "handed in"})
 
 
-def assignment(domain: Domain, replica: Replica, name: str, user: str, text: str, **params: Any) -> Task:
+def assignment(
+    domain: Domain, replica: Replica, name: str, user: str | int, text: str, **params: Any
+) -> Task:
     """Its reference calls no tool of any product, so an ordinary sweep refuses to load it."""
     return Task(
         id=name,

@@ -54,7 +54,7 @@ def merge(world: World, edits: Iterable[Edit], rules: Sequence[Invariant]) -> in
 
 
 def violations(world: World, rules: Iterable[Invariant]) -> list[list[Row]]:
-    return [world.sql(f"FROM ({rule.violations}) ORDER BY ALL") for rule in rules]
+    return [rule.places_broken(world, ordered=True) for rule in rules]
 
 
 def rules_for(
@@ -77,17 +77,19 @@ def _merged_together(
                 table, values = world.schema.tables[edit.table], dict(edit.values)
                 own = values.pop(table.id_column) if edit.op == "insert" and table.id_column else None
                 for name, owner in table.id_owners.items():
-                    if name in values:
-                        values[name] = ids.get((owner, values[name]), values[name])
+                    if (owner, values.get(name)) in ids:
+                        values[name] = ids[owner, values[name]]
                 if own:
                     # Until the row is in, nothing may refer to it, or to another episode's row of that id.
-                    ids[table.name, own] = ""
+                    ids[table.name, own] = None
+                if any(value is None and edit.values[name] is not None for name, value in values.items()):
+                    raise ToolError("It refers to a row that was left out.")
                 key = _applied(world, Edit(edit.op, edit.table, values))
                 if own:
                     ids[table.name, own] = made[table.name, own] = table.key_of(key)
             _refuse_new_violations(world, rules, before)
     except ToolError:
-        ids.update(dict.fromkeys(made, ""))
+        ids.update(dict.fromkeys(made))
         return False
     return True
 

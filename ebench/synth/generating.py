@@ -67,7 +67,7 @@ def generator_assignments(
             f"Write a task for this user that needs {first} and {second}, as far as their data allows. "
             f"For variety, use {rng.choice(writes)} if it fits. Make {max_calls} calls of the product's tools at most."
         )
-        user = str(users[number % len(users)])
+        user = users[number % len(users)]
         tasks.append(assignment(domain, replica, f"candidate-{number + 1}", user, text, max_calls=max_calls))
     return tasks
 
@@ -174,7 +174,7 @@ class Generating(AssignmentToolbox, Validating):
     def _begin(self) -> None:
         self.intent = None
         self._turns: Reference = [[]]
-        self._seen = {self.task.user}
+        self._seen = {str(self.task.user)}
         self._unseen: list[str] = []
 
     def _problem_with_change(self) -> tuple[str, str] | None:
@@ -194,10 +194,12 @@ class Generating(AssignmentToolbox, Validating):
         return None
 
     def _ids_in(self, arguments: dict[str, Any]) -> Iterator[str]:
-        for value in arguments.values():
+        for name, value in arguments.items():
             for given in value if isinstance(value, list) else [value]:
                 if isinstance(given, str) and is_id(self.stage.world.replica, given):
                     yield given
+                elif type(given) is int and re.search(r"(^|_)ids?$", name):
+                    yield str(given)
 
 
 def is_id(replica: Replica, word: str) -> bool:

@@ -19,7 +19,7 @@ from ebench.world import Id, Invariant, Ref, Table, Text, World
 from ebench.world.domain import load_domain
 from ebench.world.frozen import load_world
 from ebench.world.replica import Replica
-from ebench.world.schema import Schema
+from ebench.world.schema import IntegerId, Schema
 
 FILL = ["fill", "library", "--model", "writer", "--seed", 3]
 ROWS = ["--rows", 6, "--rows", "branches=2", "--rows", "books=25", "--rows", "list_books=0"]
@@ -138,13 +138,14 @@ def test_a_bad_row_is_the_models_error(row):
         checked_edits(World(opened("library")[1]), "insert", "books", [row], [])
 
 
-def test_merged_rows_keep_their_references_and_clashes_are_left_out():
-    columns = {"id": Id("P"), "name": Text(), "boss": Ref("people", null=True)}
+@pytest.mark.parametrize("key", [Id("P"), IntegerId()])
+def test_merged_rows_keep_their_references_and_clashes_are_left_out(key):
+    columns = {"id": key, "name": Text(), "boss": Ref("people", null=True)}
     replica = Replica(Schema([Table("people", "", columns, unique=[["name"]])]), opened("library")[1].now)
     rule = Invariant("one Z at most", "SELECT 1 FROM people WHERE name LIKE 'Z%' HAVING count(*) > 1")
 
     def episode(boss, worker):
-        rows = [{"name": boss}, {"name": worker, "boss": "P000001"}]
+        rows = [{"name": boss}, {"name": worker, "boss": key.numbered(1)}]
         return checked_edits(World(replica), "insert", "people", rows, [rule])
 
     world = World(replica)
