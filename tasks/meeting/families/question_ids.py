@@ -63,14 +63,14 @@ class NeedsVideo(Question):
     users = HEADS
     wordings = [
         "Which upcoming meetings that I organise from {first_day} through {last_day} are booked into a room in "
-        "{building} without video, although at least {least} current employees who work in other buildings have "
+        "{building} without video, although at least {least} current employees based outside {building} have "
         "accepted? Give the meeting ids.",
         "List the ids of my upcoming meetings (I'm the organiser), {first_day} through {last_day}, whose room is "
         "in {building} and has no video, and that {least} or more people have accepted who still work here and "
-        "are based in a different building.",
+        "are based anywhere but {building}.",
         "Remote people need video. Among the upcoming meetings I organise from {first_day} through {last_day} in "
         "rooms of {building} that lack it, which have acceptances from no fewer than {least} current employees "
-        "whose own building is another one? Answer with the meetings' ids.",
+        "whose own building is not {building}? Answer with the meetings' ids.",
     ]
     near_misses = {
         "any_room": "Lists meetings whose room has video.",
