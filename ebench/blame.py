@@ -14,8 +14,14 @@ from ebench.errors import UserError
 from ebench.folders import PRIVATE_PACKAGE
 
 
+class _Blamed(UserError):
+    """Its message already says where."""
+
+
 def in_domain_code(error: BaseException) -> str | None:
     """The error and where it arose, if a domain's or a family's code was running."""
+    if isinstance(error, _Blamed):
+        return str(error)
     places = [
         (frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
@@ -41,7 +47,7 @@ def blamed_on(definition: Any) -> Iterator[None]:
         if in_domain_code(error):
             raise
         where = _place(inspect.getfile(definition), inspect.getsourcelines(definition)[1])
-        raise UserError(f"{where}, in {definition.__name__}: {_cause(error)}") from error
+        raise _Blamed(f"{where}, in {definition.__name__}: {_cause(error)}") from error
 
 
 def declared_at() -> str:

@@ -28,7 +28,8 @@ class Entry:
         known = (self.lines.get(tuple(location[:end])) for end in range(len(location), 0, -1))
         name = ".".join(part for part in location if isinstance(part, str))
         place = f"{self.path}, line {next(filter(None, known), self.line)}"
-        return UserError(f"{place}{name and f', field {name}'}: {problem.removesuffix('.')}.")
+        stop = "" if problem.endswith((".", "?")) else "."
+        return UserError(f"{place}{name and f', field {name}'}: {problem}{stop}")
 
 
 def read_entries(path: Path) -> list[Entry]:

@@ -23,6 +23,13 @@ def world_from(domain: Domain, source: Path, spelling: Spelling, say: Callable[[
             _column(sheet, table, name, positions.get(name), kind.python, spelling)
             for name, kind in domain.schema.types[table.name].items()
         ]
+        for name, position in positions.items():
+            if not table.columns[name].null and (
+                empty := sum(row[position] is None for row in sheet.rows.values())
+            ):
+                say(
+                    f"{sheet.source}, column {name}: {empty:,} empty value(s) became {table.columns[name].default!r}."
+                )
         typed = (dict(zip(table.columns, values, strict=True)) for values in zip(*columns, strict=True))
         rows = dict(zip(sheet.rows, typed, strict=True))
         _refuse_duplicates(sheet, table, rows)

@@ -191,7 +191,8 @@ class Worker:
             )
             last = Graded(attempt, verdict)
         except Exception as error:
-            cause = in_domain_code(error) or traceback.format_exc(limit=-6)
+            # The last line is the one that the user is shown.
+            cause = traceback.format_exc(limit=-6) + (in_domain_code(error) or "").partition("\n")[0]
             last = Broke(attempt, cause.encode(errors="replace").decode())
         mailbox.episodes.pop(attempt, None)
         mailbox.post(last)

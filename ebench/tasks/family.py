@@ -9,6 +9,7 @@ from random import Random
 from types import SimpleNamespace
 from typing import Any, ClassVar, TypeVar
 
+from ebench.blame import blamed_on
 from ebench.folders import definitions, find
 from ebench.tasks.recorder import Tools
 from ebench.tasks.statements import AnswerType
@@ -107,7 +108,12 @@ def families_of(domain: str, data: Path | None = None) -> dict[str, AnyFamily]:
     source = find(f"tasks/{domain}/families", data) or find(f"tasks/{domain}/families.py", data)
     values = definitions(source.parent, "families") if source else ()
     kinds = [value for value in values if isinstance(value, type) and issubclass(value, AnyFamily)]
-    families = [kind() for kind in kinds if not isabstract(kind) and hasattr(kind, "wordings")]
+    families = []
+    for kind in kinds:
+        # An unfinished class that nothing builds on is a mistake, and would otherwise vanish from the set.
+        if hasattr(kind, "wordings") and not (isabstract(kind) and kind.__subclasses__()):
+            with blamed_on(kind):
+                families.append(kind())
     return {family.name: family for family in sorted(families, key=lambda family: family.name)}
 
 

@@ -26,6 +26,10 @@ class Product:
     instructions: str
     """Tells the agent what the product is. It becomes part of the system prompt."""
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.now, datetime) or self.now.tzinfo:
+            raise UserError("Product.now must be a datetime with no time zone.")
+
 
 class Domain:
     def __init__(self, folder: Path) -> None:

@@ -90,14 +90,12 @@ class Tool:
         values = self.checked(arguments)
         try:
             with world.atomic(writes=self.writes):
-                if self.page_size is None:
-                    result = self.function(world, **values)
-                    if isinstance(result, Page):
-                        with blamed_on(self.function):
-                            raise TypeError("A tool that returns a Page must be declared -> Page[Row].")
-                    return result
-                number = values.pop("page")
-                return _one_page(self.function(world, **values), number, self.page_size)
+                number = values.pop("page") if self.page_size else 0
+                result = self.function(world, **values)
+                if isinstance(result, Page) != bool(self.page_size):
+                    with blamed_on(self.function):
+                        raise TypeError("A listing must both be declared -> Page[Row] and return Page(rows).")
+                return _one_page(result, number, self.page_size) if self.page_size else result
         except OverflowError:
             raise ToolError("A number or date in the arguments is out of range.") from None
 

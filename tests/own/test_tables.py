@@ -45,6 +45,8 @@ def test_csv_parquet_and_duckdb_give_one_world(desk):
 def test_a_file_as_a_spreadsheet_saves_it(desk):
     Path("tables/tickets.csv").write_text(FROM_A_SPREADSHEET, newline="\r\n")
     assert imported("tables") == TICKETS
+    notes = ebench("import-world", "helpdesk", "tables").stdout
+    assert "left out Team" in notes and "column refund: 1 empty value(s) became 0.0" in notes
 
 
 def test_ambiguous_dates_are_asked_about(desk):
