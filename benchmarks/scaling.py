@@ -25,22 +25,24 @@ def seconds_grading(out: str, model: str) -> float:
     query = f"""SELECT epoch(max(recorded_at) - min(recorded_at))
                 FROM read_parquet(['{out}/turns/*.parquet', '{out}/episodes/*.parquet'], union_by_name = true)
                 WHERE model = '{model}'"""
-    return float(duckdb.sql(query).fetchall()[0][0])
+    return float(duckdb.execute(query).fetchall()[0][0])
 
 
 def busy() -> Iterator[str]:
-    slots, began, samples = 1000, dict[tuple[str, int], int](), []
+    slots = 1000
+    samples: list[tuple[float, float]] = []
+    began: list[int] = []
 
     def delay(request: Any) -> float:
         if request.task and request.turn == 0:
-            began[request.task.id, request.number] = len(samples)
+            began.append(len(samples))
         samples.append((time.monotonic(), wait := random.uniform(2, 10) if request.task else 0))
         return wait
 
     with ScriptedServer(MUSIC, delay=delay, keep=False) as server:
         cost = measured([*RUN, *endpoint(server.url, slots), "trials=13", "out=busy"], memory=True)
     # From the first request of an episode until the last episode has begun.
-    start, end = samples[min(began.values())][0], samples[max(began.values())][0]
+    start, end = samples[began[0]][0], samples[began[-1]][0]
     filled = sum(max(0, min(at + wait, end) - max(at, start)) for at, wait in samples) / (
         slots * (end - start)
     )

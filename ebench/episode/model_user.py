@@ -74,7 +74,8 @@ class ModelUser:
             # With no wish left to tell, the fallback lets the agent finish, and ends the request.
             text, ends = scripted or NOTHING_TO_ADD, not due
         elif scripted and due:
-            text += scripted.removeprefix(due)
+            # On a line of its own, since the model's words may end without a full stop.
+            text = f"{text}\n{scripted.removeprefix(due).strip()}".strip()
         return replace(
             reply,
             text=text,

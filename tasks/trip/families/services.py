@@ -41,9 +41,9 @@ HOTEL = Service(
     "rooms",
     ["step_free"],
     [
-        "We get in WHEN. Book one hotel room that sleeps all of us, for {@_nights} nights from that local day.",
-        "We arrive WHEN, and need one hotel room big enough for everyone, for {@_nights} nights from that local day.",
-        "I want a hotel for {@_nights} nights, all of us in one room. We come WHEN, and check in that local day.",
+        "We get in WHEN. Book one hotel room that sleeps all of us, for {@_nights} nights from our local arrival day.",
+        "We arrive WHEN, and need one hotel room big enough for everyone, for {@_nights} nights from our local arrival day.",
+        "I want a hotel for {@_nights} nights, all of us in one room. We come WHEN, and check in on our local arrival day.",
     ],
     {"nights": [6, 7]},
 )
