@@ -117,6 +117,9 @@ class Endpoint:
             )
         elif conversation.has_begun:
             return Turn(finish="context", usage=Usage())
+        elif conversation.briefing.quotes_agent:
+            failure = Failure("request", str(error))
+            advice = "This conversation is too long for its user or judge. Give that model a longer context."
         else:
             failure = Failure("fatal", str(error))
             advice = (

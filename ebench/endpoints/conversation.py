@@ -22,7 +22,7 @@ class Conversation:
         if briefing.tools:
             head["tools"] = list(map(self.api.tool, briefing.tools))
         head[self.api.HISTORY] = [{"role": "system", "content": briefing.system}]
-        self._briefing = briefing
+        self.briefing = briefing
         self._head = orjson.dumps(head, option=orjson.OPT_NON_STR_KEYS).removesuffix(b"]}")
         self._turns: list[Turn] = []
         self._encoded = [_from_user(briefing.request)]
@@ -35,11 +35,11 @@ class Conversation:
     def body(self, turns: Sequence[Turn]) -> bytes:
         known = len(self._turns)
         if known and (len(turns) < known or turns[known - 1] is not self._turns[-1]):
-            self._turns, self._encoded, self._call_ids = [], [_from_user(self._briefing.request)], set()
+            self._turns, self._encoded, self._call_ids = [], [_from_user(self.briefing.request)], set()
         for turn in turns[len(self._turns) :]:
             self._turns.append(turn)
             if turn.cue == "conversation":
-                self._encoded = [_from_user(self._briefing.header + turn.text)]
+                self._encoded = [_from_user(self.briefing.header + turn.text)]
             else:
                 self._encoded.append(self._encode(turn))
             self._call_ids.update(call.id for call in turn.calls)

@@ -40,6 +40,8 @@ class Briefing:
     request: str
     header: str = ""
     """What `request` begins with, and so does the first message of any later conversation."""
+    quotes_agent: bool = False
+    """`request` holds what an agent wrote, so one that is too long says nothing about the set-up."""
 
 
 def briefing_for(toolbox: Toolbox, prompt: str | None = None) -> Briefing:

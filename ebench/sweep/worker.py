@@ -210,7 +210,8 @@ class Worker:
             system: str, question: str, objection: Callable[[Turn], str | None] | None = None
         ) -> Turn:
             endpoint = self._endpoints[model]
-            conversation = endpoint.conversation(Briefing(system, [], question), _number(seed))
+            briefing = Briefing(system, [], question, quotes_agent=True)
+            conversation = endpoint.conversation(briefing, _number(seed))
             return await ModelAgent(endpoint, conversation, self._mailbox, attempt, model, objection).reply(
                 []
             )

@@ -7,6 +7,7 @@ from support.endpoints import answered_by, send
 from support.quirks import cut_off, reset
 from support.server import ScriptedServer, error, scripted_reply
 
+from ebench.episode.agent import Briefing
 from ebench.episode.turn import Call, Turn, Usage
 
 HISTORY = [Turn(calls=[Call("a", "ping", "{}", "{}")])]
@@ -92,6 +93,13 @@ def test_an_overflow_is_the_models_limit_except_on_the_first_turn(fields):
     assert (later.finish, later.usage, later.calls) == ("context", Usage(), [])
     assert first.kind == "fatal"
     assert "the set-up is wrong" in first.message
+
+
+def test_a_conversation_too_long_for_its_judge_fails_alone():
+    window = Briefing("Judge this.", [], "A long transcript.", quotes_agent=True)
+    with ScriptedServer(respond=lambda _: error(400, "The prompt is too long")) as server:
+        failure = send(server.url, briefing=window)
+    assert failure.kind == "request" and "too long for its user or judge" in failure.message
 
 
 @pytest.mark.parametrize(

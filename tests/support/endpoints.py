@@ -12,12 +12,12 @@ PING = {"name": "ping", "description": "Checks the line.", "parameters": {"type"
 BRIEFING = Briefing("Use the tools.", [PING], "Call ping.")
 
 
-def send(url, turns=(), key=None, **settings):
+def send(url, turns=(), key=None, briefing=BRIEFING, **settings):
     """One request, from a new client, with these turns as its history."""
 
     async def once():
         endpoint = Endpoint(ModelSettings(id="m", **settings), key)
-        conversation = endpoint.conversation(BRIEFING, 0)
+        conversation = endpoint.conversation(briefing, 0)
         try:
             return await endpoint.send(conversation, conversation.body(turns), url)
         finally:
