@@ -60,7 +60,5 @@ class Judging(Plan):
             }
         for share in backlog.shares.values():
             share.pending = [key for key in share.pending if key in finished]
-        with folder.connect() as database:
-            judged = "SELECT coalesce(sum(charged_usd), 0) FROM turns WHERE speaker = 'judge'"
-            backlog.spent_usd = database.sql(judged).fetchall()[0][0]
+        backlog.spent_usd = max(0, backlog.spent_usd - backlog.manifest.copied_usd)
         return backlog

@@ -50,7 +50,7 @@ class Regrade:
 
         With `unjudged`, the judge's turns are left out and conversations stay ungraded, ready for another judge.
         """
-        found = Differences()
+        found, copied_usd = Differences(), self._manifest.preflight_usd
         with self._source.connect() as database:
             rows = database.sql(f"SELECT {KEY_COLUMNS}, passed FROM episodes").fetchall()
             before = {EpisodeKey(*key): passed for *key, passed in rows}
@@ -61,6 +61,7 @@ class Regrade:
                             unjudged and (row.get("speaker") == "judge" or row.get("kind") == "unusable")
                         ):
                             writer.add(table, row)
+                            copied_usd += row["charged_usd"] or 0
                     writer.flush()
             for key, turns in transcripts(database.table("turns")):
                 if key not in before or (unjudged and key.user):
@@ -84,7 +85,7 @@ class Regrade:
         if unjudged:
             users = {cell.user for cell in manifest.plan}
             manifest.cast = {name: record for name, record in manifest.cast.items() if name in users}
-            manifest.judge, manifest.judged_from = None, self._manifest.id
+            manifest.judge, manifest.judged_from, manifest.copied_usd = None, self._manifest.id, copied_usd
         writer.write_plan(manifest, self._tasks.values())
         return found
 

@@ -67,6 +67,8 @@ class Manifest(BaseModel):
     judge: str | None = None
     judged_from: str | None = None
     """The id of the run whose conversations `ebench judge` copied here."""
+    copied_usd: float = 0
+    """What those conversations had cost. The judging's budget leaves it out."""
     preflight_usd: float = 0
     """Spent on trying endpoints. It belongs to no episode, but counts toward the budget."""
 
@@ -100,6 +102,7 @@ class Manifest(BaseModel):
             "preflight_usd": self.preflight_usd,
             "models": self.models | later.models,
             "judged_from": self.judged_from,
+            "copied_usd": self.copied_usd,
             "cast": self.cast | later.cast,
             "judge": later.judge or self.judge,
             "domains": self.domains | later.domains,

@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import pytest
+from support.commands import write_model
+from support.episodes import scripted_run
+
+from ebench.config.compose import load_settings
+from ebench.regrade.judging import Judging
+from ebench.store.folder import RunFolder
+from ebench.store.tables import error_row
+from ebench.store.writer import RunWriter
+
+
+def test_the_budget_counts_all_that_the_judge_was_paid_and_nothing_that_was_copied(project):
+    source = RunFolder(
+        Path(scripted_run("run", "domain=library", "model=oracle", "suite=threads", "trials=1"))
+    )
+    key = next(source.manifest().plan[0].episodes())
+    with RunWriter(source) as writer:
+        writer.add("errors", error_row(key, 0, "timeout", "The agent's.", charged_usd=100))
+        writer.flush()
+    write_model("referee", base_url="http://127.0.0.1:9/v1", price={"input": 1, "output": 1})
+    settings = load_settings(["judge=referee", "out=again"])
+
+    with RunWriter(RunFolder(Path("again"))) as writer:
+        first = Judging(settings, source, writer).backlog(writer.folder)
+        first.manifest.preflight_usd += 0.5
+        writer.write_manifest(first.manifest)
+        writer.add("errors", error_row(key, 9, "unusable", "No verdict.", charged_usd=2))
+        writer.add("errors", error_row(key, 9, "timeout", "The judge's.", charged_usd=4))
+        writer.flush()
+        resumed = Judging(settings, source, writer).backlog(writer.folder)
+    assert (first.spent_usd, resumed.spent_usd) == (0, pytest.approx(6.5))
