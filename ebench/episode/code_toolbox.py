@@ -92,6 +92,13 @@ class CodeToolbox(Toolbox):
     async def close(self) -> None:
         self._sandbox.close()
 
+    def hear(self, turn: Turn) -> None:
+        """Only the memory tools reach into a new conversation, as in any other mode."""
+        super().hear(turn)
+        if turn.cue == "conversation":
+            self._sandbox.close()
+            self._to_run_again.clear()
+
     def replay_call(self, recorded: Call) -> None:
         """Runs no code. The cells are run again only if the episode goes on to another."""
         if recorded.name != EXEC_CODE:

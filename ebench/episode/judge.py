@@ -10,7 +10,7 @@ import orjson
 from pydantic import BaseModel, Field, ValidationError
 
 from ebench.episode.agent import Consult
-from ebench.episode.turn import Turn
+from ebench.episode.turn import Turn, tool_calls
 from ebench.tasks.task import Task
 
 WINDOW, OVERLAP = 10, 2
@@ -105,15 +105,15 @@ def _numbered(task: Task) -> dict[str, str]:
 def _message(turn: Turn) -> dict[str, Any]:
     """Cut short, so that no agent can make a window too long for the judge."""
     message: dict[str, Any] = {"from": turn.speaker, "text": _cut(turn.text, _TEXT_CHARACTERS)}
-    if turn.calls:
+    if calls := list(tool_calls([turn])):
         message["tool_calls"] = [
             {
                 "call": _cut(f"{call.name} {call.arguments}", _RESULT_CHARACTERS),
                 "result": _cut(call.result, _RESULT_CHARACTERS),
             }
-            for call in turn.calls[:_CALLS_SHOWN]
+            for call in calls[:_CALLS_SHOWN]
         ]
-    if more := turn.calls[_CALLS_SHOWN:]:
+    if more := calls[_CALLS_SHOWN:]:
         message["further_tool_calls"] = len(more)
     return message
 
