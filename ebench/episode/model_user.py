@@ -66,8 +66,8 @@ class ModelUser:
         chat = self._chat([turn for part in parts for turn in part])
         view = {"about_you": self._task.profile, "wishes": told, "chat": chat, "say_now": due}
         reply = await self._consult(self._prompt, orjson.dumps(view, option=orjson.OPT_INDENT_2).decode())
-        text = _bare(_END.sub("", reply.text.rpartition("</think>")[2]))
-        ends = not due and bool(_END.search(reply.text))
+        said = reply.text.rpartition("</think>")[2]
+        text, ends = _bare(_END.sub("", said)), not due and bool(_END.search(said))
         known = [self._task.profile, *told, *(line["text"] for line in chat)]
         fault = fault_in(text, due, known) if reply.finish == "stop" and (text or ends) else "unusable"
         if fault:

@@ -62,6 +62,17 @@ def test_a_faulty_simulator_never_fails_the_agent(words, fault):
     )
 
 
+def test_a_simulator_that_only_thinks_of_ending_stays():
+    first, second = HOLIDAY.references()
+    agent = Says("Yes?", "And?", "Shall I?", "Are you sure?", *first, HOLIDAY.params["name"], *second)
+
+    def user(view):
+        asked = view["chat"][-1]["text"].endswith("?")
+        return view["say_now"] or ("<think>Too soon for [DONE].</think>Yes, do." if asked else "[DONE]")
+
+    assert talk(HOLIDAY, agent, user=played(ModelUser, user)).passed
+
+
 def test_a_simulator_that_never_ends_is_moved_on():
     verdict = talk(HOLIDAY, "oracle", user=played(ModelUser, lambda view: view["say_now"] or "Lovely."))
     assert verdict.passed and len(user_turns(verdict)) == 2 * MOST_MESSAGES - 1
