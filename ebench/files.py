@@ -1,6 +1,7 @@
 """Reading users' text, and writing files so that a reader, or a crash, never meets half of one."""
 
 import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +16,14 @@ def read_text(path: Path) -> str:
         raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
+def refuse_url(path: Path) -> None:
+    """A Path takes s3://bucket for a folder named "s3:", where nobody would look for the results."""
+    if re.match(r"\w{2,}:/", path.as_posix()):
+        raise UserError("Only a run can be written to a bucket. Give a local path, and copy the result.")
+
+
 def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
+    refuse_url(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f"{path.name}.tmp")
     try:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ebench.errors import UserError
+from ebench.files import refuse_url
 
 
 def report(
@@ -32,6 +33,7 @@ def report(
     results = open_runs(*runs, public=public)
     own = results.runs[0].folder.path if len(results.runs) == 1 else None
     out = (out or (own or Path("report")) / ("public" if public else "")).expanduser()
+    refuse_url(out)
     if out.suffix.lower() in (".html", ".htm"):
         return report_on(results, out, None)
     if RunFolder(out).exists() and (public or own is None or not out.samefile(own)):

@@ -112,3 +112,12 @@ def test_a_small_run_does_not_call_its_cheapest_model_the_best_value(tmp_path):
     ebench("report", write_run(tmp_path, results, {"dear": costing(9), "cheap": costing(1)}))
     page = (tmp_path / "report.html").read_text()
     assert ("Cheapest contender" in page, "Best value" in page) == (True, False)
+
+
+@pytest.mark.parametrize("out", ["s3://bucket/report", "s3://bucket/report.html"])
+def test_a_report_is_not_written_to_a_folder_named_after_a_url(tmp_path, monkeypatch, out):
+    monkeypatch.chdir(tmp_path)
+    write_run(tmp_path / "run", [("a", task(1), [1])])
+    result = ebench("report", "run", "--out", out)
+    assert result.returncode == 2 and "Give a local path" in result.stdout
+    assert [path.name for path in tmp_path.iterdir()] == ["run"]
