@@ -78,7 +78,7 @@ def blind_solves(domains: Iterable[Domain]) -> Iterator[Sequence[object]]:
         for batch in dict.fromkeys(solve["batch"] for solve in solves):
             own = [solve for solve in solves if solve["batch"] == batch]
             first = [solve["passed"] == "true" for solve in own if solve["attempt"] == "1"]
-            reworked = {solve["family"] for solve in own if solve["cause"] == "task"}
+            reworked = {solve["family"] for solve in own if solve["reworded"] == "true"}
             solved = {solve["family"] for solve in own if solve["passed"] == "true"}
             rate = f"{sum(first)} of {len(first)} ({fmean(first):.0%})"
             yield (
@@ -125,7 +125,13 @@ def overview(domains: dict[str, Domain]) -> str:
             "## Blind solving",
             "[Tasks](tasks.md#blind-solving) gives the method. The outcomes are model-labelled.",
             table(
-                ["Domain", "Families", "Passed at the first try", "Reworked", "Solved in the end"],
+                [
+                    "Domain",
+                    "Families",
+                    "Passed at the first try",
+                    "Reworded and solved again",
+                    "Solved in the end",
+                ],
                 blind_solves(domains.values()),
             ),
         ]
