@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from ebench.endpoints.settings import ModelSettings
-from ebench.section import Section
+from ebench.strict import StrictSettings
 
 DEFAULT_CAP_USD = 25.0
 
@@ -18,7 +18,7 @@ def _as_list(value: Any) -> Any:
 Axis = Annotated[list[str], BeforeValidator(_as_list), Field(min_length=1)]
 
 
-class Settings(Section):
+class Settings(StrictSettings):
     name: str
     model: Annotated[dict[str, ModelSettings], Field(min_length=1)]
     every_model: bool

@@ -8,10 +8,10 @@ from typing import Any
 
 import httpx2
 
-from ebench.endpoints.conversation import Conversation
 from ebench.endpoints.decoding import Json, decoded, object_in, objects_in, string_in
 from ebench.endpoints.errors import ServerError, failure_from
 from ebench.endpoints.failure import Failure
+from ebench.endpoints.history import History
 from ebench.endpoints.keys import without_keys
 from ebench.endpoints.settings import ModelSettings
 from ebench.endpoints.streams import joined_chat, joined_response
@@ -20,7 +20,7 @@ from ebench.endpoints.usage import usage_in
 from ebench.episode.agent import Briefing
 from ebench.episode.turn import Turn, Usage
 
-__all__ = ["Conversation", "Endpoint"]
+__all__ = ["History", "Endpoint"]
 
 
 class Endpoint:
@@ -30,19 +30,19 @@ class Endpoint:
         self._model, self._key = model, api_key
         self._transport = Transport(api_key, use_proxies=model.vllm is None)
 
-    def conversation(self, briefing: Briefing, seed: int) -> Conversation:
+    def history(self, briefing: Briefing, seed: int) -> History:
         """`seed` differs between the trials of a task."""
-        return Conversation(self._model, briefing, seed)
+        return History(self._model, briefing, seed)
 
-    async def send(self, conversation: Conversation, body: bytes, base_url: str) -> Turn | Failure:
-        """One attempt, with the conversation's latest body. Whatever the server does, this does not raise."""
+    async def send(self, history: History, body: bytes, base_url: str) -> Turn | Failure:
+        """One attempt, with the history's latest body. Whatever the server does, this does not raise."""
         started, reply = time.monotonic(), None
         try:
-            reply = await self._fetch(conversation, body, base_url)
-            outcome = self._read(conversation, reply)
+            reply = await self._fetch(history, body, base_url)
+            outcome = self._read(history, reply)
         except ServerError as error:
             reply = reply or error.body
-            outcome = self._explain(conversation, error)
+            outcome = self._explain(history, error)
         except TimeoutError:
             outcome = Failure("timeout", f"No reply in {self._model.timeout:g} seconds.", maybe_billed=True)
         except Exception as error:
@@ -75,10 +75,10 @@ class Endpoint:
     async def close(self) -> None:
         await self._transport.close()
 
-    async def _fetch(self, conversation: Conversation, body: bytes, base_url: str) -> Any:
+    async def _fetch(self, history: History, body: bytes, base_url: str) -> Any:
         async with (
             asyncio.timeout(self._model.timeout) as deadline,
-            self._transport.request(base_url, conversation.api.PATH, body) as response,
+            self._transport.request(base_url, history.api.PATH, body) as response,
         ):
             if is_stream(response):
                 join = joined_chat if self._model.api == "chat" else joined_response
@@ -95,29 +95,29 @@ class Endpoint:
                 deadline.reschedule(loop.time() + self._model.timeout)
                 yield event.data
 
-    def _read(self, conversation: Conversation, reply: Any) -> Turn | Failure:
+    def _read(self, history: History, reply: Any) -> Turn | Failure:
         if reply is None:
             return Failure("request", "The reply was cut short, or is not JSON.", maybe_billed=True)
         if not isinstance(reply, dict) or reply.get("error"):
             raise ServerError(200, reply)
-        outcome: Turn | Failure = conversation.api.turn_in(reply)
+        outcome: Turn | Failure = history.api.turn_in(reply)
         if isinstance(outcome, Failure):
             outcome.maybe_billed = True
         else:
-            conversation.make_ids_unique(outcome)
+            history.make_ids_unique(outcome)
             outcome.served_model = string_in(reply.get("model")) or None
         return outcome
 
-    def _explain(self, conversation: Conversation, error: ServerError) -> Turn | Failure:
+    def _explain(self, history: History, error: ServerError) -> Turn | Failure:
         if not error.is_overflow:
             failure, advice = failure_from(error, self._model)
             # A stream that breaks off has already made tokens.
             failure.maybe_billed |= (
                 error.status == 200 and self._model.stream and failure.kind != "rate_limit"
             )
-        elif conversation.has_begun:
+        elif history.has_begun:
             return Turn(finish="context", usage=Usage())
-        elif conversation.briefing.quotes_agent:
+        elif history.briefing.quotes_agent:
             failure = Failure("request", str(error))
             advice = "This conversation is too long for its user or judge. Give that model a longer context."
         else:

@@ -60,12 +60,12 @@ async def preflight(
 
 
 async def _attempts(endpoint: Endpoint, base_url: str, briefing: Briefing) -> list[Turn | Failure]:
-    conversation = endpoint.conversation(briefing, 0)
+    history = endpoint.history(briefing, 0)
     attempts: list[Turn | Failure] = []
     give_up = time.monotonic() + _RETRY_SECONDS
     for pause in (0, *_PAUSES):
         await asyncio.sleep(pause)
-        attempts.append(last := await endpoint.send(conversation, conversation.body([]), base_url))
+        attempts.append(last := await endpoint.send(history, history.body([]), base_url))
         if (
             isinstance(last, Turn)
             or last.kind == "fatal"

@@ -11,8 +11,8 @@ from pydantic import (
 )
 
 from ebench.episode.scripted import Script
-from ebench.section import Section
 from ebench.serving.settings import VllmSettings
+from ebench.strict import StrictSettings
 
 _REFUSED_PARAMS = {
     "model": "use the model's id setting",
@@ -27,7 +27,7 @@ _REFUSED_PARAMS = {
 }
 
 
-class TierSettings(Section):
+class TierSettings(StrictSettings):
     """The prices of a whole request whose input is `above` so many tokens."""
 
     above: PositiveInt
@@ -37,7 +37,7 @@ class TierSettings(Section):
     output: NonNegativeFloat
 
 
-class PriceSettings(Section):
+class PriceSettings(StrictSettings):
     """USD per million tokens. `cached` and `cache_write` default to `input`."""
 
     input: NonNegativeFloat | None = None
@@ -53,7 +53,7 @@ class PriceSettings(Section):
         return self
 
 
-class ModelSettings(Section):
+class ModelSettings(StrictSettings):
     label: str | None = None
     scripted: Script | None = None
     only_when_named: bool = False

@@ -6,7 +6,7 @@ from itertools import takewhile, zip_longest
 
 from ebench.episode.toolbox import Toolbox
 from ebench.episode.turn import Turn, by_request, tool_calls
-from ebench.tasks.requests import Graded
+from ebench.tasks.requests import GradedRequest
 from ebench.tasks.rubrics import Conduct
 
 
@@ -22,7 +22,7 @@ class RequestVerdict:
 
 
 def request_verdicts(
-    toolbox: Toolbox, turns: Sequence[Turn], states: Sequence[Graded], upheld: set[str]
+    toolbox: Toolbox, turns: Sequence[Turn], states: Sequence[GradedRequest], upheld: set[str]
 ) -> Iterator[RequestVerdict]:
     """`upheld` has the judged rubrics that the judge found true."""
     requests = toolbox.task.requests

@@ -8,16 +8,16 @@ from pydantic import Field, NonNegativeInt, ValidationError
 
 from ebench.errors import UserError, field_problems
 from ebench.folders import BUNDLED, find
-from ebench.section import Section
+from ebench.strict import StrictSettings
 
 Rate = Annotated[float, Field(ge=0, le=1)]
 
 
-class ReadRules(Section):
+class ReadRules(StrictSettings):
     questions: Rate
 
 
-class ChangeRules(Section):
+class ChangeRules(StrictSettings):
     core: Rate
     messy: Rate
     clean_twins: Rate
@@ -25,7 +25,7 @@ class ChangeRules(Section):
     damaging_episodes: NonNegativeInt
 
 
-class Rules(Section):
+class Rules(StrictSettings):
     read: ReadRules
     propose: ChangeRules
     write: ChangeRules

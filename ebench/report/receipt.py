@@ -25,7 +25,7 @@ class Field:
 
 
 @dataclass(slots=True)
-class Line:
+class ReceiptLine:
     status: Status
     op: str
     table: str
@@ -33,7 +33,7 @@ class Line:
     fields: list[Field]
 
 
-def receipt(task: Task, change: str, missing: str, unexpected: str, wrong: str) -> list[Line]:
+def receipt(task: Task, change: str, missing: str, unexpected: str, wrong: str) -> list[ReceiptLine]:
     """From an episode's stored JSON. What is wrong was settled by the grader, and comes first."""
     made, absent, extra, mistaken = map(orjson.loads, (change, missing, unexpected, wrong))
     wanted = _without(task.expected, absent + [pair["expected"] for pair in mistaken])
@@ -78,7 +78,7 @@ def _line(
     expected: RowChange | None,
     actual: RowChange | None,
     columns: Collection[str] = (),
-) -> Line:
+) -> ReceiptLine:
     rows = [row for row in (expected, actual) if row]
     before = rows[0].get("before", {}) | rows[-1].get("before", {})
     # An update leaves the columns that it doesn't name as they were.
@@ -95,7 +95,7 @@ def _line(
         for name in before | wanted | made
     ]
     key = " ".join(f"{name}={value}" for name, value in rows[-1]["key"].items())
-    return Line(status, rows[0]["op"], table, key, fields)
+    return ReceiptLine(status, rows[0]["op"], table, key, fields)
 
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode

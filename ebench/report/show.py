@@ -11,7 +11,7 @@ from ebench.errors import UserError, unknown
 from ebench.metrics import Results
 from ebench.metrics.results import Row
 from ebench.report.numbers import counted, dollars
-from ebench.report.receipt import Line, receipt
+from ebench.report.receipt import ReceiptLine, receipt
 from ebench.report.terminal import plain
 from ebench.store.tables import EpisodeKey, turn_from
 
@@ -89,7 +89,7 @@ def _request_line(request: Row) -> str:
     return f"{request['kind']}: {'failed: ' + '; '.join(faults) if faults else 'passed'}"
 
 
-def _print_changes(console: Console, lines: list[Line]) -> None:
+def _print_changes(console: Console, lines: list[ReceiptLine]) -> None:
     def print_row(texts: Iterable[str], style: str) -> None:
         row = Table.grid(padding=(0, 1))
         for _ in range(4):

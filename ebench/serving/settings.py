@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, field_validator, model_validator
 
-from ebench.section import Section
+from ebench.strict import StrictSettings
 
 # With a leading dash, vLLM would read it as a flag.
 Word = Annotated[str, Field(pattern=r"^[^-\s]")]
@@ -37,7 +37,7 @@ _CAPACITY_ARGS = (
 )
 
 
-class VllmSettings(Section):
+class VllmSettings(StrictSettings):
     weights: Word
     """A Hugging Face id, or a folder on the nodes that have GPUs."""
     revision: Word | None = None

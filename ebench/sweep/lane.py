@@ -23,7 +23,7 @@ _SCRIPTED_PER_WORKER = 16
 
 
 @dataclass
-class Request:
+class InFlight:
     size: int
     reserved_usd: float
     sent_at: float
@@ -39,8 +39,7 @@ class Episode:
     attempt: int = 0
     link: "Link | None" = None
     address: str | None = None
-    request: Request | None = None
-    """The one in flight."""
+    request: InFlight | None = None
     cost_usd: float | None = None
     gpu_seconds: float | None = None
     charged_usd: float = 0

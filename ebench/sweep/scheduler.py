@@ -11,7 +11,7 @@ from ebench.episode.turn import Usage
 from ebench.store.tables import episode_row, error_row, turn_row
 from ebench.store.writer import RunWriter
 from ebench.sweep.budget import Budget
-from ebench.sweep.lane import Episode, Lane, Request
+from ebench.sweep.lane import Episode, InFlight, Lane
 from ebench.sweep.messages import Answered, Asks, Broke, Drop, Event, Failed, Graded, Permit, Played, Start
 from ebench.sweep.plan import Plan
 from ebench.sweep.throttle import backoff
@@ -153,7 +153,7 @@ class Scheduler:
                     self.stop(lane, self.budget.spent_message())
                     return
                 break
-            episode.request = Request(size, likely, now)
+            episode.request = InFlight(size, likely, now)
             lane.throttle.in_flight += 1
             episode.link.send(Permit(episode.attempt, lane.address_for(episode)))
             lane.start_meter(episode)

@@ -41,7 +41,7 @@ from ebench.sweep.scratch import scratch_folder
 from ebench.sweep.shipment import Shipment
 
 if TYPE_CHECKING:
-    from ebench.endpoints.client import Conversation, Endpoint
+    from ebench.endpoints.client import Endpoint, History
     from ebench.endpoints.preflight import Preflight
 
 # A Ray call costs about as much as a turn, so events wait this long for company while other episodes are busy.
@@ -94,7 +94,7 @@ class ModelAgent:
     """Tries for as long as the launcher permits: when to wait and when to give up is decided there."""
 
     endpoint: "Endpoint"
-    conversation: "Conversation"
+    history: "History"
     mailbox: Mailbox
     attempt: int
     model: str | None = None
@@ -103,9 +103,9 @@ class ModelAgent:
 
     async def reply(self, turns: Sequence[Turn]) -> Turn:
         while True:
-            body = self.conversation.body(turns)
+            body = self.history.body(turns)
             base_url = await self.mailbox.permit(self.attempt, len(body), self.model)
-            reply = await self.endpoint.send(self.conversation, body, base_url)
+            reply = await self.endpoint.send(self.history, body, base_url)
             if self.objection and isinstance(reply, Turn) and (problem := self.objection(reply)):
                 reply = Failure("unusable", problem, usage=reply.usage, maybe_billed=reply.usage is None)
             if not isinstance(reply, Failure):
@@ -202,8 +202,8 @@ class Worker:
         if model.scripted:
             return ScriptedAgent(model.scripted, toolbox, seed)
         endpoint = self._endpoints[start.key.model]
-        conversation = endpoint.conversation(briefing_for(toolbox, model.prompt), _number(seed))
-        return ModelAgent(endpoint, conversation, self._mailbox, start.attempt)
+        history = endpoint.history(briefing_for(toolbox, model.prompt), _number(seed))
+        return ModelAgent(endpoint, history, self._mailbox, start.attempt)
 
     def _consult(self, attempt: int, model: str, seed: str) -> Consult:
         async def consult(
@@ -211,10 +211,8 @@ class Worker:
         ) -> Turn:
             endpoint = self._endpoints[model]
             briefing = Briefing(system, [], question, quotes_agent=True)
-            conversation = endpoint.conversation(briefing, _number(seed))
-            return await ModelAgent(endpoint, conversation, self._mailbox, attempt, model, objection).reply(
-                []
-            )
+            history = endpoint.history(briefing, _number(seed))
+            return await ModelAgent(endpoint, history, self._mailbox, attempt, model, objection).reply([])
 
         return consult
 

@@ -11,7 +11,7 @@ from ebench.world.schema import Schema
 
 
 @dataclass
-class Graded:
+class GradedRequest:
     change: Change
     """Since the episode began."""
     rows: Change
@@ -23,9 +23,9 @@ class Graded:
     """The share of the rows needed that are right."""
 
 
-def graded_requests(schema: Schema, task: Task, changes: Sequence[Change]) -> list[Graded]:
+def graded_requests(schema: Schema, task: Task, changes: Sequence[Change]) -> list[GradedRequest]:
     """`changes` has the state after each request that the agent heard. The others fail."""
-    graded: list[Graded] = []
+    graded: list[GradedRequest] = []
     old = Mismatch()
     for number, request in enumerate(task.requests):
         before = in_product(graded[-1].change) if graded else []
@@ -49,11 +49,11 @@ def graded_requests(schema: Schema, task: Task, changes: Sequence[Change]) -> li
         acted = number < len(changes) and (request.kind == "chat" or change != before)
         needed = max(1, len(added(expected, in_product(task.expected_after(number - 1)) if number else [])))
         progress = acted * max(0.0, 1 - (len(new.missing) + len(new.wrong)) / needed)
-        graded.append(Graded(change, added(change, before), new, acted and not new, progress))
+        graded.append(GradedRequest(change, added(change, before), new, acted and not new, progress))
     return graded
 
 
-def first_failure(graded: Sequence[Graded]) -> Graded | None:
+def first_failure(graded: Sequence[GradedRequest]) -> GradedRequest | None:
     return next((request for request in graded if not request.ok), None)
 
 

@@ -22,15 +22,15 @@ class Persistent:
 
     def __init__(self, endpoint, briefing, url, tokens):
         self.endpoint, self.briefing, self.url, self.tokens = endpoint, briefing, url, tokens
-        self.conversation, self.previous = endpoint.conversation(briefing, 1), b""
+        self.history, self.previous = endpoint.history(briefing, 1), b""
 
     async def reply(self, turns):
-        body = self.conversation.body(turns)
-        assert body == self.endpoint.conversation(self.briefing, 1).body(copy.deepcopy(turns))
+        body = self.history.body(turns)
+        assert body == self.endpoint.history(self.briefing, 1).body(copy.deepcopy(turns))
         assert body.startswith(self.previous.removesuffix(b"]}"))
         self.previous = body
         for _ in range(3):
-            turn = await self.endpoint.send(self.conversation, body, self.url)
+            turn = await self.endpoint.send(self.history, body, self.url)
             if not isinstance(turn, Failure):
                 self.tokens.update(asdict(turn.usage))
                 return turn

@@ -31,23 +31,21 @@ def test_only_the_configured_parameters_are_sent():
 
 def test_a_seed_differs_by_trial_and_repeats_on_resume():
     endpoint = Endpoint(ModelSettings(id="m", params={"seed": 7}), None)
-    seeds = [
-        orjson.loads(endpoint.conversation(BRIEFING, n).body([]))["seed"] for n in (2**60, 2**60 + 1, 2**60)
-    ]
+    seeds = [orjson.loads(endpoint.history(BRIEFING, n).body([]))["seed"] for n in (2**60, 2**60 + 1, 2**60)]
     assert seeds[0] == seeds[2] != seeds[1]
     assert max(seeds) < 2**31
 
 
 @pytest.mark.parametrize("api", ["chat", "responses"])
-def test_a_conversation_follows_whatever_turns_it_is_given(api):
+def test_a_history_follows_whatever_turns_it_is_given(api):
     endpoint = Endpoint(ModelSettings(id="m", api=api), None)
-    conversation = endpoint.conversation(BRIEFING, 0)
+    history = endpoint.history(BRIEFING, 0)
     ask, answer, judge = Turn("Which?"), Turn("That one.", speaker="user"), Turn("Secret.", speaker="judge")
     for turns in ([ask], [ask, answer, judge], [Turn(calls=[Call("a", "ping", "{}", "1")])], []):
-        body = conversation.body(turns)
-        assert body == endpoint.conversation(BRIEFING, 0).body(turns)
+        body = history.body(turns)
+        assert body == endpoint.history(BRIEFING, 0).body(turns)
         assert b"Secret" not in body
-    assert conversation.body([ask, answer]).endswith(b'{"role":"user","content":"That one."}]}')
+    assert history.body([ask, answer]).endswith(b'{"role":"user","content":"That one."}]}')
 
 
 def test_nothing_from_openai_variables_reaches_a_server(monkeypatch):
@@ -106,10 +104,8 @@ def test_the_client_does_not_limit_connections():
 
     async def flood(url):
         endpoint = Endpoint(ModelSettings(id="m", timeout=30), None)
-        conversation = endpoint.conversation(BRIEFING, 0)
-        replies = await asyncio.gather(
-            *(endpoint.send(conversation, conversation.body([]), url) for _ in range(150))
-        )
+        history = endpoint.history(BRIEFING, 0)
+        replies = await asyncio.gather(*(endpoint.send(history, history.body([]), url) for _ in range(150)))
         await endpoint.close()
         return replies
 

@@ -17,9 +17,9 @@ def send(url, turns=(), key=None, briefing=BRIEFING, **settings):
 
     async def once():
         endpoint = Endpoint(ModelSettings(id="m", **settings), key)
-        conversation = endpoint.conversation(briefing, 0)
+        history = endpoint.history(briefing, 0)
         try:
-            return await endpoint.send(conversation, conversation.body(turns), url)
+            return await endpoint.send(history, history.body(turns), url)
         finally:
             await endpoint.close()
 

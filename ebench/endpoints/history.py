@@ -1,4 +1,4 @@
-"""One episode's requests."""
+"""An episode's turns, as the body of its next request."""
 
 import hashlib
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from ebench.episode.agent import Briefing
 from ebench.episode.turn import Turn
 
 
-class Conversation:
+class History:
     """A body depends only on the recorded turns, and extends the one before it. Each turn is encoded once."""
 
     def __init__(self, model: ModelSettings, briefing: Briefing, seed: int) -> None:
