@@ -13,8 +13,9 @@ from ray.exceptions import RayActorError, RayError, RayTaskError
 from ebench.errors import UserError
 from ebench.sweep.host import installed_code
 from ebench.sweep.link import Link
+from ebench.sweep.mailbox import HEARTBEAT_SECONDS
 from ebench.sweep.scheduler import Scheduler
-from ebench.sweep.worker import HEARTBEAT_SECONDS, Setup
+from ebench.sweep.worker import Setup
 
 _FAILED_STARTS = 5
 _NOTICE_SECONDS = 20

@@ -5,14 +5,13 @@ import gc
 import os
 import traceback
 import zlib
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from tempfile import gettempdir
 from typing import TYPE_CHECKING
 
 from ebench.blame import in_domain_code
-from ebench.endpoints.failure import Failure
 from ebench.endpoints.settings import ModelSettings
 from ebench.episode.agent import Agent, Briefing, Consult, briefing_for
 from ebench.episode.judge import Judge
@@ -24,13 +23,11 @@ from ebench.episode.toolbox import Toolbox
 from ebench.episode.turn import Turn
 from ebench.errors import UserError
 from ebench.store.tables import SCRIPTED
+from ebench.sweep.mailbox import Mailbox, ModelAgent
 from ebench.sweep.messages import (
-    Answered,
-    Asks,
     Broke,
     Drop,
     Event,
-    Failed,
     Graded,
     Order,
     Permit,
@@ -41,12 +38,8 @@ from ebench.sweep.scratch import scratch_folder
 from ebench.sweep.shipment import Shipment
 
 if TYPE_CHECKING:
-    from ebench.endpoints.client import Endpoint, History
+    from ebench.endpoints.client import Endpoint
     from ebench.endpoints.preflight import Preflight
-
-# A Ray call costs about as much as a turn, so events wait this long for company while other episodes are busy.
-_BATCH_SECONDS = 0.02
-HEARTBEAT_SECONDS = 2
 
 
 @dataclass
@@ -57,61 +50,6 @@ class Setup:
     max_turns: int
     seed: int
     environment: dict[str, str]
-
-
-class Mailbox:
-    def __init__(self) -> None:
-        self.episodes: dict[int, asyncio.Task[None]] = {}
-        self.permits: dict[int, asyncio.Future[str]] = {}
-        self._events: list[Event] = []
-        self._some, self._all_waiting = asyncio.Event(), asyncio.Event()
-
-    def post(self, event: Event) -> None:
-        self._events.append(event)
-        self._some.set()
-        if len(self.permits) >= len(self.episodes):
-            self._all_waiting.set()
-
-    async def permit(self, attempt: int, size: int, model: str | None) -> str:
-        """Waits for the launcher's leave to send a request, and returns where to send it."""
-        self.permits[attempt] = asyncio.get_running_loop().create_future()
-        self.post(Asks(attempt, size, model))
-        return await self.permits[attempt]
-
-    async def collect(self) -> list[Event]:
-        """Gives an empty batch now and then, which tells the launcher that the worker is alive."""
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._some.wait(), HEARTBEAT_SECONDS)
-            await asyncio.wait_for(self._all_waiting.wait(), _BATCH_SECONDS)
-        self._some.clear()
-        self._all_waiting.clear()
-        events, self._events = self._events, []
-        return events
-
-
-@dataclass
-class ModelAgent:
-    """Tries for as long as the launcher permits: when to wait and when to give up is decided there."""
-
-    endpoint: "Endpoint"
-    history: "History"
-    mailbox: Mailbox
-    attempt: int
-    model: str | None = None
-    """Its name, if it is not the episode's agent."""
-    objection: Callable[[Turn], str | None] | None = None
-
-    async def reply(self, turns: Sequence[Turn]) -> Turn:
-        while True:
-            body = self.history.body(turns)
-            base_url = await self.mailbox.permit(self.attempt, len(body), self.model)
-            reply = await self.endpoint.send(self.history, body, base_url)
-            if self.objection and isinstance(reply, Turn) and (problem := self.objection(reply)):
-                reply = Failure("unusable", problem, usage=reply.usage, maybe_billed=reply.usage is None)
-            if not isinstance(reply, Failure):
-                self.mailbox.post(Answered(self.attempt, reply.usage))
-                return reply
-            self.mailbox.post(Failed(self.attempt, reply))
 
 
 class Worker:
