@@ -1,7 +1,6 @@
 """One launch of a sweep, from a checked plan to rows on disk."""
 
 import asyncio
-import errno
 import math
 import signal
 import time
@@ -9,7 +8,6 @@ from contextlib import AbstractContextManager
 
 from ebench.endpoints.access import api_key
 from ebench.endpoints.pricing import price_of
-from ebench.errors import UserError
 from ebench.store.writer import RunWriter
 from ebench.sweep.backlog import Backlog, Share
 from ebench.sweep.budget import Account, Budget
@@ -18,16 +16,13 @@ from ebench.sweep.lane import Lane
 from ebench.sweep.plan import Plan
 from ebench.sweep.progress import Display
 from ebench.sweep.quote import Quote
+from ebench.sweep.saver import Saver
 from ebench.sweep.scheduler import Scheduler
 from ebench.sweep.shipment import Shipment
 from ebench.sweep.worker import Setup
 
 _TICK_SECONDS = 0.05
-_FLUSH_SECONDS = 1.0
-_UNSAVED_SECONDS = 2.0
 _GRACE_SECONDS = 2.0
-_STORE_PATIENCE_SECONDS = 120
-_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _SLOTS_PER_WORKER = 32
 _SCRIPTED_EPISODES_PER_WORKER = 300
 # More than one launcher can feed.
@@ -46,17 +41,16 @@ class Launch:
         )
         self._display = Display(self.lanes)
         self._deadline = math.inf
-        self._saved_at = time.monotonic()
-        self._plan_saved = False
+        self._saver = Saver(writer, backlog, self.halt)
         self._cluster = cluster_address(plan.settings.cluster)
         self._signal: signal.Signals | None = None
         # A slow disk holds back requests, so that a kill can only ever lose the last moments.
-        self._scheduler.may_buy = lambda: time.monotonic() - self._saved_at < _UNSAVED_SECONDS
+        self._scheduler.may_buy = self._saver.is_keeping_up
 
     def run(self, ray: AbstractContextManager[dict[str, str]] | None = None) -> None:
         """Several launches in a row may share one `ray`."""
         if not any(lane.remaining for lane in self.lanes):
-            return self._save_plan()
+            return self._saver.save_plan()
         self._catch_signals()
         try:
             with ray or ray_at(self._cluster) as environment, self._display:
@@ -119,7 +113,7 @@ class Launch:
         else:
             self._pool.fit_to_cpus()
         ended = asyncio.Event()
-        saving = asyncio.create_task(self._keep_saving(ended))
+        saving = asyncio.create_task(self._saver.keep_saving(ended))
         needed = [lane for lane in self.lanes if lane.remaining or lane.name in plan.supporting]
         opening = [asyncio.create_task(self._open(lane)) for lane in needed]
         try:
@@ -144,7 +138,7 @@ class Launch:
     async def _open(self, lane: Lane) -> None:
         """A model's episodes start once its endpoint has passed the preflight."""
         if lane.model.scripted:
-            return self._save_plan()
+            return self._saver.save_plan()
         if lane.model.vllm:
             reason = await self._hosting.why_unfit(lane)
             return self._turn_away(lane, reason) if reason else await self._hosting.serve(lane)
@@ -168,7 +162,7 @@ class Launch:
             cost = lane.account.price.cost(tried.usage)
             self._scheduler.budget.settle(0, cost)
             self._backlog.manifest.preflight_usd += cost
-        self._save_plan()
+        self._saver.save_plan()
         return None
 
     def _turn_away(self, lane: Lane, reason: str) -> None:
@@ -184,32 +178,7 @@ class Launch:
         self._display.say(f'Skipped: Model "{lane.name}" cannot run here: {reason}')
         del manifest.models[lane.name]
         manifest.plan, lane.planned = [cell for cell in manifest.plan if cell.model != lane.name], 0
-        return self._save_plan() if self._plan_saved else None
-
-    def _save_plan(self) -> None:
-        """Not before a model is ready, so that a launch with a mistyped endpoint leaves the run as it was."""
-        if self._plan_saved:
-            self._writer.write_manifest(self._backlog.manifest)
-        else:
-            self._writer.write_plan(self._backlog.manifest, self._backlog.tasks)
-            self._plan_saved = True
-
-    async def _keep_saving(self, ended: asyncio.Event) -> None:
-        while True:
-            last, began = ended.is_set(), time.monotonic()
-            try:
-                await asyncio.to_thread(self._writer.flush, everything=last)
-                self._saved_at = began
-            except UserError as error:
-                self.halt(str(error))
-            except OSError as error:
-                # Nothing is bought meanwhile, so a store that may come back is worth waiting for.
-                if last or error.errno in _DISK_FULL or began > self._saved_at + _STORE_PATIENCE_SECONDS:
-                    self.halt(f"Cannot write to {self._writer.folder}: {error.strerror or error}.")
-            if last:
-                return
-            while not ended.is_set() and time.monotonic() < began + _FLUSH_SECONDS:
-                await asyncio.sleep(_TICK_SECONDS)
+        return self._saver.save_plan() if self._saver.has_saved_plan else None
 
     def _lane(self, name: str) -> Lane:
         model, share, begun = self._models[name], self._backlog.shares.get(name, Share()), self._backlog.turns
