@@ -39,6 +39,7 @@ class Pool:
         self.addresses: dict[str, str] = {}
         """By model: the endpoints that each worker tries to reach before it gets episodes."""
         self._scheduler, self._keys, self._say = scheduler, keys, say
+        self._roster = scheduler.roster
         self._silence_s = silence_s + HEARTBEAT_SECONDS
         self._setup, self._code = ray.put(setup), installed_code()
         self._tasks: dict[Link, asyncio.Task[None]] = {}
@@ -57,7 +58,7 @@ class Pool:
             if task.done():
                 del self._tasks[link]
                 task.result()
-        wards = self._scheduler.wards_wanted()
+        wards = self._roster.wards_wanted()
         for is_ward, wanted in ((False, self.wanted), (True, wards)):
             for _ in range(wanted - sum(link.is_ward == is_ward for link in self._tasks)):
                 link = Link(self._refused, is_ward=is_ward)
@@ -75,8 +76,8 @@ class Pool:
         """Runs a method on a worker, so that it sees the model's endpoint as the episodes will."""
         waited = 0.0
         while True:
-            if links := self._scheduler.links_for(model):
-                starting = len(self._scheduler.links) < self.wanted and waited < _RECHECK_SECONDS
+            if links := self._roster.links_for(model):
+                starting = len(self._roster.links) < self.wanted and waited < _RECHECK_SECONDS
                 if model not in links[0].unreachable or not starting:
                     with suppress(RayActorError):
                         return await links[0].call(method, model, *arguments)
@@ -86,7 +87,7 @@ class Pool:
     async def close(self) -> None:
         for task in self._tasks.values():
             task.cancel()
-        ready = [*self._scheduler.links, *self._scheduler.wards]
+        ready = [*self._roster.links, *self._roster.wards]
         with suppress(TimeoutError):
             await asyncio.wait_for(
                 asyncio.gather(*(link.call("close") for link in ready), return_exceptions=True), 1
@@ -97,7 +98,7 @@ class Pool:
     async def _serve(self, link: Link) -> None:
         if not await self._start(link):
             return link.kill()
-        (self._scheduler.wards if link.is_ward else self._scheduler.links).append(link)
+        self._roster.add(link)
         self._scheduler.dispatch()
         rechecking = asyncio.create_task(self._recheck(link))
         try:
@@ -138,10 +139,10 @@ class Pool:
         if link.node_id:
             self._refused = list({*self._refused, link.node_id})
             usable = {node["NodeID"] for node in _nodes() if node["Alive"] and node["Resources"].get("CPU")}
-            if usable.difference(self._refused) or self._scheduler.links:
+            if usable.difference(self._refused) or self._roster.links:
                 self._say_once(f"Warning: {link.node} gets no more workers: {reason}")
                 return False
-        elif self._scheduler.links:
+        elif self._roster.links:
             return False
         raise UserError(f"No worker can start. On {link.node or 'the last try'}, {reason}")
 

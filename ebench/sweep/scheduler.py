@@ -14,20 +14,19 @@ from ebench.sweep.budget import Budget
 from ebench.sweep.lane import Episode, InFlight, Lane
 from ebench.sweep.messages import Answered, Asks, Broke, Drop, Event, Failed, Graded, Permit, Played, Start
 from ebench.sweep.plan import Plan
+from ebench.sweep.roster import Roster
 from ebench.sweep.throttle import backoff
 
 if TYPE_CHECKING:
     from ebench.sweep.link import Link
 
 STRIKES = 5
-_WARDS = 4
 
 
 class Scheduler:
     def __init__(self, plan: Plan, lanes: Sequence[Lane], budget: Budget, writer: RunWriter) -> None:
         self.lanes, self.budget = lanes, budget
-        self.links: list[Link] = []
-        self.wards: list[Link] = []
+        self.roster = Roster(lanes)
         self.may_buy: Callable[[], bool] = lambda: True
         self._plan, self._writer = plan, writer
         self._named = {lane.name: lane for lane in lanes}
@@ -48,29 +47,12 @@ class Scheduler:
         self.dispatch()
 
     def lose(self, link: "Link", cause: str) -> None:
-        """A worker is gone. Its episodes go on elsewhere from their last turn.
-
-        One loss is taken for an accident. Episodes that lose a second worker at the same turn are split among
-        wards, and those of a ward that dies are split again. Only one that dies alone can be set aside.
-        """
-        for links in (self.links, self.wards):
-            if link in links:
-                links.remove(link)
-        company = len(link.episodes)
+        """A worker is gone. Its episodes go on elsewhere. Only one that died alone can be set aside."""
+        self.roster.lose(link)
+        alone = len(link.episodes) == 1
         for episode in list(link.episodes):
-            episode.losses += 1
-            episode.room = math.ceil(company / _WARDS) if episode.losses > 1 else None
-            guilty = company == 1 and episode.losses >= STRIKES
+            guilty = alone and episode.losses >= STRIKES
             self._interrupt(episode, "worker_lost", cause, strikes=STRIKES * guilty)
-
-    def wards_wanted(self) -> int:
-        waiting = (episode for lane in self.lanes if not lane.stopped for episode in lane.suspects)
-        busy = sum(bool(ward.episodes) for ward in self.wards)
-        return min(_WARDS, busy + math.ceil(sum(1 / (episode.room or 1) for episode in waiting)))
-
-    def links_for(self, model: str) -> list["Link"]:
-        """The workers that can reach the model. If none can, the endpoint is down, and any may find that out."""
-        return [link for link in self.links if model not in link.unreachable] or self.links
 
     def blame(self, episode: Episode) -> None:
         """Its self-hosted server is well, so its failed request counts as at any endpoint."""
@@ -98,8 +80,9 @@ class Scheduler:
             self._release(episode)
 
     def _start_episodes(self, lane: Lane, now: float) -> None:
-        while self.links and len(lane.live) < lane.window(len(self.links)) and self.may_buy():
-            link = self._ward_for(lane.suspects[0]) if lane.suspects else None
+        workers = len(self.roster.links)
+        while workers and len(lane.live) < lane.window(workers) and self.may_buy():
+            link = self.roster.ward_for(lane.suspects[0]) if lane.suspects else None
             if link:
                 episode = lane.suspects.popleft()
             elif lane.interrupted and lane.interrupted[0].not_before <= now:
@@ -116,7 +99,7 @@ class Scheduler:
                     lane.account.started += 1
             else:
                 return
-            link = link or min(self.links_for(lane.name), key=lambda link: len(link.episodes))
+            link = link or self.roster.least_busy(lane.name)
             episode.attempt, episode.link = next(self._serial), link
             self._attempts[episode.attempt] = episode
             lane.enter(episode)
@@ -125,12 +108,6 @@ class Scheduler:
             link.send(
                 Start(episode.attempt, key, self._plan.task(key), list(episode.turns), self._plan.roles(key))
             )
-
-    def _ward_for(self, episode: Episode) -> "Link | None":
-        for ward in self.wards:
-            if all(len(ward.episodes) < (other.room or 1) for other in (episode, *ward.episodes)):
-                return ward
-        return None
 
     def _affords_another(self, lane: Lane) -> bool:
         active = [other.account for other in self.lanes if other.account and other.remaining]
@@ -176,7 +153,7 @@ class Scheduler:
             case Failed(failure=failure) if via.model.vllm:
                 self._settle(episode, failure.usage, billed=False)
                 episode.unexplained, episode.not_before = failure, math.inf
-            case Failed(failure=failure) if failure.kind == "outage" and self._is_misplaced(episode):
+            case Failed(failure=failure) if failure.kind == "outage" and self.roster.is_misplaced(episode):
                 self._settle(episode, failure.usage, billed=failure.maybe_billed)
                 self._interrupt(episode, failure.kind, failure.message, strikes=0)
             case Failed(failure=failure):
@@ -199,12 +176,6 @@ class Scheduler:
                 self._release(episode, drop=False)
             case Broke(cause=cause):
                 self._interrupt(episode, "crash", cause, strikes=1)
-
-    def _is_misplaced(self, episode: Episode) -> bool:
-        """Its worker cannot reach the model, and another can."""
-        model = episode.via.name
-        cut_off = episode.link is not None and model in episode.link.unreachable
-        return cut_off and any(model not in link.unreachable for link in self.links)
 
     def _settle(self, episode: Episode, usage: Usage | None, *, billed: bool) -> None:
         """Ends the request in flight, if any. Unknown usage costs null, and the budget counts the estimate."""
@@ -248,7 +219,7 @@ class Scheduler:
             )
 
     def _interrupt(self, episode: Episode, kind: str, cause: str, *, strikes: int) -> None:
-        room = None if self._is_misplaced(episode) else episode.room
+        room = None if self.roster.is_misplaced(episode) else episode.room
         self._settle(episode, None, billed=True)
         self._release(episode, drop=kind != "worker_lost")
         if not self._count_failure(episode, kind, cause, strikes=strikes):

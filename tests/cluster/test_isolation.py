@@ -31,16 +31,17 @@ def test_neighbours_wait_for_nobody_and_are_never_set_aside(project, monkeypatch
     lane.serve_at([lane.model.base_url])
     scheduler, deadly = Scheduler(plan, [lane], Budget(None, 0), RunWriter(folder)), lane.fresh[123]
 
+    roster = scheduler.roster
     lost_together, verdict = [], Outcome(True).verdict_for(plan.task(deadly))
     while not lane.set_aside:
-        scheduler.links = scheduler.links or [Holder()]
-        scheduler.wards += [Holder() for _ in range(scheduler.wards_wanted() - len(scheduler.wards))]
+        roster.links = roster.links or [Holder()]
+        roster.wards += [Holder() for _ in range(roster.wards_wanted() - len(roster.wards))]
         scheduler.dispatch()
         assert len(lane.live) == lane.remaining
         [worker] = [episode.link for episode in lane.live if episode.key == deadly]
         lost_together.append(len(worker.episodes))
         # The other wards' episodes get their replies and finish.
-        for ward in scheduler.wards:
+        for ward in roster.wards:
             if ward is not worker:
                 scheduler.receive([Graded(episode.attempt, verdict) for episode in ward.episodes])
         scheduler.lose(worker, "It died.")
