@@ -20,8 +20,6 @@ from ebench.endpoints.usage import usage_in
 from ebench.episode.agent import Briefing
 from ebench.episode.turn import Turn, Usage
 
-__all__ = ["History", "Endpoint"]
-
 
 class Endpoint:
     """One model's connections, shared by all of a process's episodes."""

@@ -4,7 +4,6 @@ import hashlib
 import os
 import select
 import sys
-from collections import Counter
 from contextlib import suppress
 from functools import cache
 
@@ -28,9 +27,7 @@ class Upload:
         self._runs: dict[str, wandb.Run] = {}
 
     def progress(self) -> None:
-        planned: Counter[str] = Counter()
-        for cell in self._folder.manifest().plan:
-            planned[cell.model] += sum(cell.trials.values())
+        planned = self._folder.manifest().planned_by_model()
         with self._folder.connect() as database:
             counts = database.sql(_PROGRESS).fetchall()
         for model, graded, passed, cost in counts:

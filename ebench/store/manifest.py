@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Literal, Self
 from uuid import uuid4
@@ -71,6 +72,12 @@ class Manifest(BaseModel):
     """What those conversations had cost. The judging's budget leaves it out."""
     preflight_usd: float = 0
     """Spent on trying endpoints. It belongs to no episode, but counts toward the budget."""
+
+    def planned_by_model(self) -> Counter[str]:
+        planned: Counter[str] = Counter()
+        for cell in self.plan:
+            planned[cell.model] += sum(cell.trials.values())
+        return planned
 
     def fingerprint(self) -> dict[str, Any]:
         """The values that affect outputs, named as a user would set them."""

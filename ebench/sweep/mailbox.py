@@ -11,7 +11,8 @@ from ebench.episode.turn import Turn
 from ebench.sweep.messages import Answered, Asks, Event, Failed
 
 if TYPE_CHECKING:
-    from ebench.endpoints.client import Endpoint, History
+    from ebench.endpoints.client import Endpoint
+    from ebench.endpoints.history import History
 
 # A Ray call costs about as much as a turn, so events wait this long for company while other episodes are busy.
 _BATCH_SECONDS = 0.02

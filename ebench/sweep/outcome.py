@@ -23,9 +23,7 @@ def shortfalls(folder: RunFolder, lanes: Sequence[Lane], halted: str | None) -> 
     if unfinished:
         yield "Run the same command again to go on. Nothing that is recorded will be bought twice."
     elif folder.exists():
-        missing: Counter[str] = Counter()
-        for cell in folder.manifest().plan:
-            missing[cell.model] += sum(cell.trials.values())
+        missing = folder.manifest().planned_by_model()
         with folder.connect() as database:
             missing -= Counter(
                 dict(database.sql("SELECT model, count(*) FROM episodes GROUP BY ALL").fetchall())
