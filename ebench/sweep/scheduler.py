@@ -60,9 +60,15 @@ class Scheduler:
         if failure and episode.link:
             self._failed(episode, failure)
 
-    def recall(self, episode: Episode, cause: str) -> None:
-        """Its self-hosted server is gone. It goes on from its last turn, with no strike."""
-        self._interrupt(episode, "server_lost", cause, strikes=0)
+    def recall(self, lane: Lane, address: str) -> None:
+        """A self-hosted server is gone. The episodes that awaited it go on from their last turn, with no strike."""
+        for episode in list(lane.live):
+            if (
+                episode.address == address
+                and episode.via is lane
+                and (episode.request or episode.unexplained)
+            ):
+                self._interrupt(episode, "server_lost", "Its vLLM server ended.", strikes=0)
 
     def stop(self, lane: Lane, reason: str) -> None:
         """Nothing more is sent. Replies in flight are still recorded, since they will be billed."""

@@ -238,9 +238,7 @@ class _Replica:
     def _leave_lane(self) -> None:
         lane = self._lane
         if lane.meters.get(self._url):
-            for episode in list(lane.live):
-                if episode.address == self._url and (episode.request or episode.unexplained):
-                    self._site.scheduler.recall(episode, "Its vLLM server ended.")
+            self._site.scheduler.recall(lane, self._url)
             del lane.meters[self._url]
             lane.serve_at(list(lane.meters))
             lane.throttle.failing_since = None

@@ -1,4 +1,4 @@
-"""How the scheduler finds a deadly episode among hundreds. The workers here only hold what they are sent."""
+"""Which episodes the scheduler disturbs when something dies. The workers here only hold what they are sent."""
 
 from support.commands import write_model
 from support.runs import Outcome
@@ -6,10 +6,10 @@ from support.runs import Outcome
 from ebench.config.compose import load_settings
 from ebench.store.folder import RunFolder
 from ebench.store.writer import RunWriter
-from ebench.sweep.backlog import Backlog
+from ebench.sweep.backlog import Backlog, Share
 from ebench.sweep.budget import Budget
 from ebench.sweep.lane import Lane
-from ebench.sweep.messages import Graded
+from ebench.sweep.messages import Answered, Asks, Graded
 from ebench.sweep.plan import Plan
 from ebench.sweep.scheduler import Scheduler
 
@@ -47,3 +47,26 @@ def test_neighbours_wait_for_nobody_and_are_never_set_aside(project, monkeypatch
         scheduler.lose(worker, "It died.")
     assert lost_together[:4] == [400, 400, 100, 25] and sum(lost_together[4:]) <= 7 + 2 + 1
     assert (lane.graded, lane.set_aside.total()) == (399, 1)
+
+
+def test_a_lost_server_does_not_cost_a_reply_that_the_user_is_writing(project):
+    for name in ("agent", "sim"):
+        write_model(name, base_url=f"http://127.0.0.1/{name}")
+    plan = Plan(
+        load_settings(["model=agent", "user=sim", "domain=library", "suite=dialogues", "limit=2", "trials=1"])
+    )
+    folder = RunFolder(project / "run")
+    agent = Lane("agent", plan.models["agent"], Backlog(plan, folder).shares["agent"], {}, None)
+    user = Lane("sim", plan.supporting["sim"], Share(), {}, None)
+    for lane in (agent, user):
+        lane.serve_at([lane.model.base_url])
+    scheduler = Scheduler(plan, [agent, user], Budget(None, 0), RunWriter(folder))
+    scheduler.roster.links = [Holder()]
+    scheduler.dispatch()
+    at_agent, at_user = agent.live
+    scheduler.receive([Asks(episode.attempt, 1) for episode in agent.live])
+    scheduler.receive([Answered(at_user.attempt, None), Asks(at_user.attempt, 1, "sim")])
+
+    scheduler.recall(agent, agent.model.base_url)
+    assert agent.live == {at_user} and at_user.request
+    assert [episode.key for episode in agent.interrupted] == [at_agent.key]
