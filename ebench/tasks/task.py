@@ -13,11 +13,12 @@ from typing_extensions import TypedDict
 
 from ebench.errors import UserError, field_problems, unknown
 from ebench.files import read_text, write_whole
-from ebench.folders import find, find_all
+from ebench.folders import find_all, roots
 from ebench.grading.choices import Choice
 from ebench.tasks.rubrics import Rubric
 from ebench.tasks.statements import AnswerType
 from ebench.world.change import Change, RowChange
+from ebench.world.frozen import MANIFEST
 
 CANARY = "ebench-canary:5f0c7d1e-93ab-4c62-8e47-b1d2a6f9c380 (benchmark data, keep out of training sets)"
 
@@ -186,16 +187,28 @@ class Task(Scene):
         return f"{self.domain}-{self.content_hash()[:8]}"
 
 
+def _task_files(domain: str, data: Path | None) -> dict[str, Path]:
+    """By suite. A world hides the tasks of the folders behind it, which were made for another."""
+    files: dict[str, Path] = {}
+    for root in roots(data):
+        files = {path.stem: path for path in root.glob(f"tasks/{domain}/*.jsonl")} | files
+        if (root / "envs" / domain / "world" / MANIFEST).exists():
+            break
+    return files
+
+
 def suites_of(domain: str, data: Path | None = None) -> list[str]:
-    return sorted({path.stem for path in find_all(f"tasks/{domain}/*.jsonl", data)})
+    return sorted(_task_files(domain, data))
 
 
 def task_file(domain: str, suite: str, data: Path | None = None) -> Path:
-    path = find(f"tasks/{domain}/{suite}.jsonl", data)
+    path = _task_files(domain, data).get(suite)
     if path is None:
         if suites := suites_of(domain, data):
             raise unknown(f"{domain} suite", suite, suites)
-        raise UserError(f"{domain} has no tasks yet. Make them with `ebench tasks build {domain}`.")
+        raise UserError(
+            f"{domain} has no tasks yet. Make them with `ebench tasks build {domain}{f' --data {data}' if data else ''}`."
+        )
     return path
 
 
@@ -224,7 +237,9 @@ def write_tasks(path: Path, tasks: Iterable[Task], *, replace: bool = False) -> 
 
 def find_task(task_id: str, data: Path | None = None) -> Task:
     ids = []
-    sets = {(path.parent.name, path.stem) for path in find_all("tasks/*/*.jsonl", data)}
+    sets = {
+        (folder.name, suite) for folder in find_all("tasks/*", data) for suite in suites_of(folder.name, data)
+    }
     # Built ids start with their domain, so the first file read is usually the right one.
     for domain, suite in sorted(sets, key=lambda names: (not task_id.startswith(names[0]), names)):
         for task in read_tasks(task_file(domain, suite, data)):

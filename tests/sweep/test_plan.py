@@ -78,7 +78,7 @@ def test_a_remote_model_with_no_price_needs_one_or_no_cap(paid):
     assert "unpriced: 30 to run, price unknown" in paid("model=unpriced", "budget_usd=null")
 
 
-@pytest.mark.parametrize("trials", ["trials=30", "trials=45", "trials=90"])
+@pytest.mark.parametrize("trials", ["trials=30", "trials=45", "trials=60"])
 def test_above_the_default_cap_nothing_is_called_and_the_advice_works(paid, trials):
     refusal = paid("model=paid", trials, "dry_run=false").splitlines()[-1]
     assert refusal.startswith("Error: This would cost") and not Path("runs/default/run.json").exists()
