@@ -11,7 +11,7 @@ from ebench.errors import MalformedCall, ToolError
 from ebench.tasks.stage import Stage
 from ebench.tasks.suites import suite_named
 from ebench.tasks.task import Reference, Task
-from ebench.world.change import Change, in_product
+from ebench.world.change import Change
 from ebench.world.domain import Domain
 from ebench.world.replica import Replica
 
@@ -77,7 +77,7 @@ class Toolbox:
 
     def measures(self) -> dict[str, Any]:
         """Columns of the episode's row that only the toolbox can know."""
-        return {"undone_rows": max(0, len(self.stage.world.ever_changed) - len(in_product(self.change())))}
+        return {"undone_rows": 0 if self.task.calls_for_rollback() else self.stage.undone_rows()}
 
     def call(self, name: str, arguments: dict[str, Any]) -> Any:
         return self.stage.call(name, arguments)

@@ -31,6 +31,7 @@ class Stage:
         self.world = self._fresh_world()
         self.earlier: list[Change] = []
         """The change as it stood at the end of each earlier request."""
+        self._undone_earlier = 0
 
     def call(self, name: str, arguments: dict[str, Any]) -> Any:
         """Raises ToolError if the call is refused."""
@@ -55,8 +56,16 @@ class Stage:
         return change_in(self.world)
 
     def next_request(self) -> None:
+        self._undone_earlier = self.undone_rows()
         self.earlier.append(self.change())
-        self.world.statements = {}
+        self.world.statements, self.world.ever_changed = {}, set()
+
+    def undone_rows(self) -> int:
+        """Changed and put back within one request. What a later request puts back, its user asked for."""
+        now, before = in_product(self.change()), in_product(self.earlier[-1] if self.earlier else [])
+        differing = [row for row in now if row not in before] + [row for row in before if row not in now]
+        left_changed = {(row["table"], *row["key"].values()) for row in differing}
+        return self._undone_earlier + max(0, len(self.world.ever_changed) - len(left_changed))
 
     def rows_of_this_request(self) -> Change:
         return [row for row in self.change() if not self.earlier or row not in self.earlier[-1]]

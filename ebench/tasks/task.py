@@ -159,6 +159,9 @@ class Task(Scene):
         turns = iter(self.reference)
         return [[next(turns) for _ in range(request.turns)] for request in self.requests] or [self.reference]
 
+    def calls_for_rollback(self) -> bool:
+        return self.mess == "all_or_nothing" and not self.clean
+
     def judged_rubrics(self) -> list[str]:
         rubrics = (rubric for request in self.requests for rubric in request.rubrics)
         return list(dict.fromkeys(str(rubric) for rubric in rubrics if rubric.kind == "judged"))
