@@ -31,7 +31,10 @@ class Judging(Plan):
             raise UserError(f"{writer.folder} already holds results. Give a new folder with --out.")
         self._stored = writer.folder.manifest()
         self.settings = settings.model_copy(
-            update={name: stored.settings[name] for name in ("max_turns", "seed")}
+            update={
+                name: stored.settings[name]
+                for name in stored.settings.keys() & {"max_turns", "seed", "trials"}
+            }
         )
         self.skipped, self.unfunded = [], {}
         self.cells = [cell for cell in stored.plan if cell.user]

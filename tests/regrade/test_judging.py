@@ -9,6 +9,7 @@ from ebench.regrade.judging import Judging
 from ebench.store.folder import RunFolder
 from ebench.store.tables import error_row
 from ebench.store.writer import RunWriter
+from ebench.sweep.quote import Quote
 
 
 def test_the_budget_counts_all_that_the_judge_was_paid_and_nothing_that_was_copied(project):
@@ -29,5 +30,7 @@ def test_the_budget_counts_all_that_the_judge_was_paid_and_nothing_that_was_copi
         writer.add("errors", error_row(key, 9, "unusable", "No verdict.", charged_usd=2))
         writer.add("errors", error_row(key, 9, "timeout", "The judge's.", charged_usd=4))
         writer.flush()
-        resumed = Judging(settings, source, writer).backlog(writer.folder)
+        plan = Judging(settings, source, writer)
+        resumed = plan.backlog(writer.folder)
+    assert next(Quote(plan, resumed).lines()).startswith("Plan: 3 episodes")
     assert (first.spent_usd, resumed.spent_usd) == (0, pytest.approx(6.5))
