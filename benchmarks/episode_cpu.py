@@ -20,7 +20,8 @@ from ebench.episode.toolbox import Toolbox
 from ebench.episode.turn import Call
 from ebench.metrics.results import open_runs
 from ebench.sweep.sampling import spread_over_families
-from ebench.tasks.task import Task, read_tasks
+from ebench.tasks.sets import read_tasks
+from ebench.tasks.task import Task
 from ebench.world.domain import load_domain
 from ebench.world.frozen import load_world, world_folder
 

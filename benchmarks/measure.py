@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import psutil
@@ -31,15 +32,18 @@ def measured(command: Sequence[object], *, memory: bool = False, cores: int | No
         root = psutil.Popen([str(word) for word in command], stdout=output, stderr=subprocess.STDOUT)
         if cores:
             root.cpu_affinity(root.cpu_affinity()[:cores])
-        while root.poll() is None:
-            held = 0.0
+        for sample in count():
+            if root.poll() is not None:
+                break
+            # Reading memory is slow, so it is done about once a second.
+            held, weigh = 0.0, memory and sample % 20 == 0
             with suppress(psutil.Error):
                 for process in [root, *root.children(recursive=True)]:
                     with suppress(psutil.Error):
                         cpu[process.pid] = sum(process.cpu_times()[:2])
-                        held += process.memory_full_info().pss / 1e6 if memory else 0
+                        held += process.memory_full_info().pss / 1e6 if weigh else 0
             peak = max(peak, held)
-            time.sleep(1 if memory else 0.05)
+            time.sleep(0.05)
         if root.returncode:
             output.seek(0)
             raise RuntimeError(f"{command} failed:\n{output.read()[-2000:]}")

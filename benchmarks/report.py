@@ -35,7 +35,8 @@ from ebench.store.folder import RunFolder
 from ebench.store.manifest import Cell, DomainRecord, Manifest, ModelRecord
 from ebench.store.tables import EpisodeKey, episode_row, turn_row
 from ebench.store.writer import RunWriter
-from ebench.tasks.task import Task, read_tasks, suites_of, task_file
+from ebench.tasks.sets import read_tasks, suites_of, task_file
+from ebench.tasks.task import Task
 from ebench.world.domain import domain_folders, load_domain
 from ebench.world.frozen import load_world, world_folder
 

@@ -13,7 +13,8 @@ import psutil
 from ebench.episode.code_toolbox import CodeToolbox
 from ebench.episode.toolbox import Toolbox
 from ebench.episode.turn import EXEC_CODE, Call
-from ebench.tasks.task import ReferenceCall, read_tasks, task_file
+from ebench.tasks.sets import read_tasks, task_file
+from ebench.tasks.task import ReferenceCall
 from ebench.world.domain import domain_folders, load_domain
 from ebench.world.frozen import load_world, world_folder
 

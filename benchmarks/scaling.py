@@ -14,7 +14,8 @@ import yaml
 from measure import EBENCH, endpoint, fresh_set, measured
 from support.server import ScriptedServer
 
-from ebench.tasks.task import Reference, Task, read_tasks, task_file
+from ebench.tasks.sets import read_tasks, task_file
+from ebench.tasks.task import Reference, Task
 
 MUSIC = read_tasks(task_file("music", "core"))
 RUN = [*EBENCH, "run", "domain=music"]
@@ -51,49 +52,54 @@ def busy() -> Iterator[str]:
 
 def neighbour() -> Iterator[str]:
     Path("conf/model").mkdir(parents=True)
-    with ScriptedServer(MUSIC, delay=0.03, keep=False) as quick, ScriptedServer(MUSIC, delay=3) as slow:
+    with ScriptedServer(MUSIC, delay=0.02, keep=False) as quick, ScriptedServer(MUSIC, delay=2) as slow:
         for name, server in (("quick", quick), ("slow", slow)):
             model = {name: {"id": name, "base_url": server.url, "concurrency": 64 if server is slow else 1}}
             Path(f"conf/model/{name}.yaml").write_text(yaml.safe_dump(model))
         for out, models in (("alone", "quick"), ("beside", "[quick,slow]")):
-            measured([*RUN, f"model={models}", "limit=30", "trials=2", f"out={out}"])
+            measured([*RUN, f"model={models}", "limit=30", "trials=1", f"out={out}"])
     alone, beside = (seconds_grading(out, "quick") for out in ("alone", "beside"))
     yield f"Beside an endpoint 100 times slower: {beside:.1f} s against {alone:.1f} s, {beside / alone - 1:+.1%}"
 
 
 def growth() -> Iterator[str]:
-    def extra(
-        tasks: list[Task], script: Callable[[Task], Reference], *settings: str
+    def each(
+        tasks: list[Task], script: Callable[[Task], Reference], more: int, *settings: str
     ) -> tuple[float, float, float]:
-        """CPU and bytes sent for the episodes of three more trials, and peak memory."""
+        """CPU and bytes sent for each of `more` extra trials, and peak memory."""
         costs, sent = [], []
-        for trials in (1, 4):
+        for trials in (2, 2 + more):
             with ScriptedServer(tasks, transform=script, keep=False) as server, TemporaryDirectory() as out:
                 grid = [
                     *endpoint(server.url, 64),
-                    "limit=37",
+                    "limit=32",
                     f"trials={trials}",
                     "max_turns=1000",
                     f"out={out}",
                 ]
                 costs.append(measured([*RUN, *grid, *settings], memory=True))
                 sent.append(server.billed["input_tokens"])
-        return costs[1].cpu_seconds - costs[0].cpu_seconds, sent[1] - sent[0], costs[1].peak_mb
+        return (
+            (costs[1].cpu_seconds - costs[0].cpu_seconds) / more,
+            (sent[1] - sent[0]) / more,
+            costs[1].peak_mb,
+        )
 
-    usual = extra(MUSIC, lambda task: task.reference)
-    longer = extra(MUSIC, lambda task: task.reference * 10)
-    cpu, sent, memory = (large / small for large, small in zip(longer, usual, strict=True))
-    yield f"Ten times the turns: {sent:.0f}x the bytes sent, {cpu:.1f}x the CPU, {memory:.1f}x the memory"
+    usual = each(MUSIC, lambda task: task.reference, 24)
     tasks = read_tasks(fresh_set(Path("large").resolve(), "music", 101, 1, scale=10))
-    larger = extra(tasks, lambda task: task.reference, "data=large")
-    yield f"Ten times the rows: {larger[0] / usual[0]:.1f}x the CPU per episode, {larger[2] / usual[2]:.1f}x the memory"
+    for name, grown in (
+        ("turns", each(MUSIC, lambda task: task.reference * 10, 2)),
+        ("rows", each(tasks, lambda task: task.reference, 24, "data=large")),
+    ):
+        cpu, sent, memory = (large / small for large, small in zip(grown, usual, strict=True))
+        yield f"Ten times the {name}: {sent:.1f}x the bytes sent, {cpu:.1f}x the CPU, {memory:.1f}x the memory"
 
 
 def cores() -> Iterator[str]:
     rates = []
     for count in (1, 2):
-        measured([*RUN, "model=oracle", "trials=16", f"actors={count}", f"out=cores-{count}"], cores=count)
-        rates.append(len(MUSIC) * 16 / seconds_grading(f"cores-{count}", "oracle"))
+        measured([*RUN, "model=oracle", "trials=40", f"actors={count}", f"out=cores-{count}"], cores=count)
+        rates.append(len(MUSIC) * 40 / seconds_grading(f"cores-{count}", "oracle"))
     yield f"Two cores against one: {rates[1]:.0f} against {rates[0]:.0f} episodes a second, {rates[1] / rates[0]:.2f}x"
 
 

@@ -9,7 +9,8 @@ from typing import get_args
 
 from ebench.grading.describe import describe_row
 from ebench.tasks.family import families_of
-from ebench.tasks.task import Capability, Task, read_tasks, suites_of, task_file
+from ebench.tasks.sets import read_tasks, suites_of, task_file
+from ebench.tasks.task import Capability, Task
 from ebench.world.domain import Domain, domain_folders, load_domain
 from ebench.world.frozen import read_manifest, world_folder
 

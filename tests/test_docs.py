@@ -11,7 +11,7 @@ import pytest
 from support.commands import ebench, launch, rows
 from support.server import ScriptedServer
 
-from ebench.tasks.task import read_tasks, task_file
+from ebench.tasks.sets import read_tasks, task_file
 
 ROOT = Path(__file__).parents[1]
 BLOCKS = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)

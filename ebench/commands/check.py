@@ -27,7 +27,7 @@ def _check_domain(name: str, data: Path | None) -> tuple[list[str], str]:
     from ebench.tasks.check import task_problems, tool_problems, world_problems
     from ebench.tasks.conversation import SURE_MISTAKES
     from ebench.tasks.family import families_of
-    from ebench.tasks.task import read_tasks, suites_of, task_file
+    from ebench.tasks.sets import read_tasks, suites_of, task_file
     from ebench.world.domain import load_domain
     from ebench.world.frozen import load_world, world_folder
 

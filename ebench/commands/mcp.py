@@ -31,7 +31,7 @@ def mcp(
     from ebench.episode.agent import briefing_for
     from ebench.episode.modes import toolbox_type
     from ebench.tasks.check import check_runnable
-    from ebench.tasks.task import find_task
+    from ebench.tasks.sets import find_task
     from ebench.world.domain import load_domain
     from ebench.world.frozen import load_world, world_folder
 

@@ -44,7 +44,7 @@ def play(
     from ebench.play.steps import ending, introduction, take_turns
     from ebench.play.typed import parse_calls
     from ebench.tasks.check import check_runnable
-    from ebench.tasks.task import find_task, read_tasks, task_file
+    from ebench.tasks.sets import find_task, read_tasks, task_file
     from ebench.world.domain import domain_folders, load_domain
     from ebench.world.frozen import load_world, world_folder
 

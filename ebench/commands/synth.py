@@ -40,8 +40,8 @@ def synth(
     from ebench.synth.spending import announce, settings_for
     from ebench.synth.steps import Steps
     from ebench.synth.synthesis import VALIDATORS, Recipe, Synthesis
+    from ebench.tasks.sets import write_tasks
     from ebench.tasks.suites import Suite, suite_named
-    from ebench.tasks.task import write_tasks
     from ebench.world.domain import load_domain
     from ebench.world.frozen import load_world, world_folder
 

@@ -19,7 +19,7 @@ def default(context: typer.Context) -> None:
 @app.command("list")
 def list_tasks(domains: Domains = None, suite: str | None = None, data: Data = None) -> None:
     """One line per task: its id, handle, changed rows, reference calls and capabilities."""
-    from ebench.tasks.task import read_tasks, suites_of, task_file
+    from ebench.tasks.sets import read_tasks, suites_of, task_file
     from ebench.world.domain import domain_folders, load_domain
 
     for name in [load_domain(name, data).name for name in domains or domain_folders(data)]:
@@ -41,7 +41,7 @@ def show(
     import json
 
     from ebench.grading.describe import describe_row
-    from ebench.tasks.task import find_task
+    from ebench.tasks.sets import find_task
 
     task = find_task(task_id, data)
     if as_json:
@@ -82,8 +82,8 @@ def build(
     from ebench.own.written import written_tasks
     from ebench.tasks.build import build_family
     from ebench.tasks.family import families_of
+    from ebench.tasks.sets import write_tasks
     from ebench.tasks.split import split_of
-    from ebench.tasks.task import write_tasks
     from ebench.world.domain import domain_folders, load_domain
     from ebench.world.frozen import load_world, world_folder
 

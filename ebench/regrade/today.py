@@ -6,7 +6,8 @@ from ebench.config.compose import load_settings, options_in
 from ebench.endpoints.settings import ModelSettings
 from ebench.errors import UserError
 from ebench.store.manifest import Manifest
-from ebench.tasks.task import Scene, Task, read_tasks, suites_of, task_file
+from ebench.tasks.sets import read_tasks, suites_of, task_file
+from ebench.tasks.task import Scene, Task
 from ebench.world.domain import Domain, load_domain
 from ebench.world.frozen import load_world, world_folder
 from ebench.world.replica import Replica

@@ -18,7 +18,8 @@ from ebench.errors import UserError, field_problems
 from ebench.store.bucket import Bucket
 from ebench.store.manifest import Manifest
 from ebench.store.tables import SCHEMAS, EpisodeKey, turn_from
-from ebench.tasks.task import Task, read_tasks
+from ebench.tasks.sets import read_tasks
+from ebench.tasks.task import Task
 
 KEY_COLUMNS = ", ".join(EpisodeKey._fields)
 

@@ -13,29 +13,15 @@ _MARGIN = 1.5
 
 
 class Account:
-    """One paid model's spending, and the forecasts that follow from it."""
+    """One paid model's price, and what its requests have been costing."""
 
-    def __init__(self, price: Price, prior_usd: float, costs: Sequence[float], started: int) -> None:
+    def __init__(self, price: Price) -> None:
         self.price = price
-        self.started = started
-        """How far down the common order of episodes the model is."""
-        self.under_way: dict[object, float] = {}
-        """What each unfinished episode has cost so far."""
         self.replies = 0
-        self._prior = prior_usd
-        self._finished, self._finished_usd = len(costs), sum(costs)
         self._recent: deque[tuple[int, float]] = deque(maxlen=50)
-
-    @property
-    def spent_usd(self) -> float:
-        return self._finished_usd + sum(self.under_way.values())
 
     def saw(self, size: int, cost: float) -> None:
         self._recent.append((size, cost))
-
-    def finished(self, episode: object) -> None:
-        self._finished += 1
-        self._finished_usd += self.under_way[episode]
 
     def request_usd(self, size: int) -> float:
         """The likely cost of a request of so many bytes."""
@@ -45,6 +31,26 @@ class Account:
             )
         sizes, costs = map(sum, zip(*self._recent, strict=True))
         return float(costs * max(1 / len(self._recent), size / sizes))
+
+
+class Forecast:
+    """What one agent's episodes cost the budget, their user and judge included."""
+
+    def __init__(self, prior_usd: float, costs: Sequence[float], started: int) -> None:
+        self.started = started
+        """How far down the common order of episodes the model is."""
+        self.under_way: dict[object, float] = {}
+        """What each unfinished episode has cost so far."""
+        self._prior = prior_usd
+        self._finished, self._finished_usd = len(costs), sum(costs)
+
+    @property
+    def spent_usd(self) -> float:
+        return self._finished_usd + sum(self.under_way.values())
+
+    def finished(self, episode: object) -> None:
+        self._finished += 1
+        self._finished_usd += self.under_way[episode]
 
     def episode_usd(self) -> float:
         """Errs high until episodes have finished: too many starts would leave some paid for and never graded."""
@@ -88,12 +94,15 @@ class Budget:
         self._reserved_usd = round(self._reserved_usd - reserved_usd, 12)
         self.spent_usd += charged_usd
 
-    def admits(self, account: Account, active: Collection[Account]) -> bool:
-        """A model starts an episode only if the money left can bring every other model as far."""
+    def admits(self, own: Forecast, active: Collection[Forecast], ready: Collection[Forecast]) -> bool:
+        """A model starts an episode only if the money left can bring every other model as far.
+
+        `ready` leaves out those that wait for an endpoint, perhaps for the very GPUs that this model holds.
+        """
         if self.cap_usd == math.inf:
             return True
-        if not self.is_spent(sum(other.usd_to_reach(account.started + 1) for other in active)):
+        if not self.is_spent(sum(other.usd_to_reach(own.started + 1) for other in active)):
             return True
         # What remains goes, one episode at a time, to the model that is furthest behind.
         idle = not any(other.under_way for other in active)
-        return idle and account.started == min(other.started for other in active)
+        return idle and all(own.started <= other.started for other in ready)

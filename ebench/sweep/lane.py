@@ -13,7 +13,7 @@ from ebench.episode.turn import Turn, Usage
 from ebench.serving.meter import Meter
 from ebench.store.tables import EpisodeKey
 from ebench.sweep.backlog import Share
-from ebench.sweep.budget import Account
+from ebench.sweep.budget import Account, Forecast
 from ebench.sweep.throttle import Throttle
 
 if TYPE_CHECKING:
@@ -70,8 +70,9 @@ class Lane:
         share: Share,
         begun: dict[EpisodeKey, list[Turn]],
         account: Account | None,
+        forecast: Forecast | None,
     ) -> None:
-        self.name, self.model, self.account = name, model, account
+        self.name, self.model, self.account, self.forecast = name, model, account, forecast
         self.throttle = Throttle(model.concurrency)
         self.fresh = deque(key for key in share.pending if key not in begun)
         self.interrupted = deque(Episode(key, self, begun.pop(key)) for key in share.pending if key in begun)
@@ -133,14 +134,15 @@ class Lane:
 
     def enter(self, episode: Episode) -> None:
         self.live.add(episode)
-        if self.account:
-            self.account.under_way[episode] = sum(turn.cost_usd or 0 for turn in episode.turns)
+        if self.forecast:
+            billed = (turn for turn in episode.turns if turn.gpu_seconds is None)
+            self.forecast.under_way[episode] = sum(turn.cost_usd or 0 for turn in billed)
 
     def leave(self, episode: Episode) -> None:
         self.live.remove(episode)
         self._unpin(episode)
-        if self.account:
-            del self.account.under_way[episode]
+        if self.forecast:
+            del self.forecast.under_way[episode]
 
     def _unpin(self, episode: Episode) -> None:
         self._pinned[episode.address] -= 1

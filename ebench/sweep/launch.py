@@ -10,7 +10,7 @@ from ebench.endpoints.access import api_key
 from ebench.endpoints.pricing import price_of
 from ebench.store.writer import RunWriter
 from ebench.sweep.backlog import Backlog, Share
-from ebench.sweep.budget import Account, Budget
+from ebench.sweep.budget import Account, Budget, Forecast
 from ebench.sweep.cluster import cluster_address, ray_at
 from ebench.sweep.lane import Lane
 from ebench.sweep.plan import Plan
@@ -182,11 +182,16 @@ class Launch:
 
     def _lane(self, name: str) -> Lane:
         model, share, begun = self._models[name], self._backlog.shares.get(name, Share()), self._backlog.turns
-        account, quote = None, self._quote
+        account, forecast, quote = None, None, self._quote
         if (name in quote.per_episode or name in quote.supporting) and (price := price_of(model)):
+            account = Account(price)
+        if share.pending and (name in quote.per_episode or quote.supporting):
             started = share.graded + sum(key in begun for key in share.pending)
-            account = Account(price, quote.most_per_episode(name), share.costs, started)
-        lane = Lane(name, model, share, begun, account)
+            # Earlier launches' costs are the agent's alone, which is too little if a user or a judge is paid.
+            forecast = Forecast(
+                quote.most_per_episode(name), () if quote.supporting else share.costs, started
+            )
+        lane = Lane(name, model, share, begun, account, forecast)
         lane.crowd += bool(self._plan.supporting)
         return lane
 

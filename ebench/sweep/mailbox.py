@@ -1,6 +1,7 @@
 """A worker's side of the trade with the launcher: events go out in batches, and each request waits for a permit."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from ebench.endpoints.client import Endpoint
     from ebench.endpoints.history import History
 
-# A Ray call costs about as much as a turn, so events wait this long for company while other episodes are busy.
+# A Ray call costs about as much as a turn, so events wait this long for company while their model is busy.
 _BATCH_SECONDS = 0.02
 HEARTBEAT_SECONDS = 2
 
@@ -22,29 +23,55 @@ HEARTBEAT_SECONDS = 2
 class Mailbox:
     def __init__(self) -> None:
         self.episodes: dict[int, asyncio.Task[None]] = {}
-        self.permits: dict[int, asyncio.Future[str]] = {}
+        self._permits: dict[int, asyncio.Future[str]] = {}
+        self._models: dict[int, str] = {}
+        self._busy: defaultdict[str, set[int]] = defaultdict(set)
+        """By model, the attempts that are not waiting for the launcher."""
         self._events: list[Event] = []
-        self._some, self._all_waiting = asyncio.Event(), asyncio.Event()
+        self._some, self._urgent = asyncio.Event(), asyncio.Event()
+
+    def open(self, attempt: int, model: str, episode: asyncio.Task[None]) -> None:
+        self.episodes[attempt], self._models[attempt] = episode, model
+        self._busy[model].add(attempt)
+
+    def grant(self, attempt: int, base_url: str) -> None:
+        if permit := self._permits.pop(attempt, None):
+            self._busy[self._models[attempt]].add(attempt)
+            permit.set_result(base_url)
+
+    def close(self, attempt: int, last: Event | None = None) -> None:
+        if attempt in self.episodes:
+            self._rest(attempt)
+            self._permits.pop(attempt, None)
+            del self.episodes[attempt], self._models[attempt]
+        if last:
+            self.post(last)
 
     def post(self, event: Event) -> None:
         self._events.append(event)
         self._some.set()
-        if len(self.permits) >= len(self.episodes):
-            self._all_waiting.set()
 
     async def permit(self, attempt: int, size: int, model: str | None) -> str:
         """Waits for the launcher's leave to send a request, and returns where to send it."""
-        self.permits[attempt] = asyncio.get_running_loop().create_future()
+        self._permits[attempt] = asyncio.get_running_loop().create_future()
         self.post(Asks(attempt, size, model))
-        return await self.permits[attempt]
+        self._rest(attempt)
+        return await self._permits[attempt]
+
+    def _rest(self, attempt: int) -> None:
+        """A model never waits for another's events, or a slow endpoint would hold up a quick one."""
+        busy = self._busy[self._models[attempt]]
+        busy.discard(attempt)
+        if not busy:
+            self._urgent.set()
 
     async def collect(self) -> list[Event]:
         """Gives an empty batch now and then, which tells the launcher that the worker is alive."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self._some.wait(), HEARTBEAT_SECONDS)
-            await asyncio.wait_for(self._all_waiting.wait(), _BATCH_SECONDS)
+            await asyncio.wait_for(self._urgent.wait(), _BATCH_SECONDS)
         self._some.clear()
-        self._all_waiting.clear()
+        self._urgent.clear()
         events, self._events = self._events, []
         return events
 

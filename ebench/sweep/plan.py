@@ -19,7 +19,8 @@ from ebench.sweep.cast import Cast, shown_as, why_unpriced
 from ebench.sweep.cluster import cluster_address
 from ebench.sweep.sampling import spread_over_families
 from ebench.tasks.check import check_runnable
-from ebench.tasks.task import Task, read_tasks, suites_of, task_file
+from ebench.tasks.sets import read_tasks, suites_of, task_file
+from ebench.tasks.task import Task
 from ebench.world.domain import Domain, domain_folders, load_domain
 from ebench.world.frozen import load_world, world_folder
 from ebench.world.replica import Replica

@@ -62,8 +62,8 @@ class Display:
 
 def _status(lane: Lane, now: float) -> str:
     parts = [f"{lane.passed / lane.graded:.0%} passed"] if lane.graded else []
-    if lane.account and lane.planned:
-        parts.append(f"${lane.account.spent_usd:,.2f}")
+    if lane.forecast:
+        parts.append(f"${lane.forecast.spent_usd:,.2f}")
     if lane.set_aside:
         parts.append(f"{lane.set_aside.total()} set aside")
     if lane.stopped:

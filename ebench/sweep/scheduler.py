@@ -101,8 +101,8 @@ class Scheduler:
                 if not all(other.addresses for other in cast):
                     return
                 episode = Episode(lane.fresh.popleft(), lane)
-                if lane.account:
-                    lane.account.started += 1
+                if lane.forecast:
+                    lane.forecast.started += 1
             else:
                 return
             link = link or self.roster.least_busy(lane.name)
@@ -116,8 +116,11 @@ class Scheduler:
             )
 
     def _affords_another(self, lane: Lane) -> bool:
-        active = [other.account for other in self.lanes if other.account and other.remaining]
-        return lane.account is None or self.budget.admits(lane.account, active)
+        if lane.forecast is None:
+            return True
+        active = {other.forecast: other for other in self.lanes if other.forecast and other.remaining}
+        ready = [forecast for forecast, other in active.items() if other.window(len(self.links))]
+        return self.budget.admits(lane.forecast, active, ready)
 
     def _permit_requests(self, lane: Lane, now: float) -> None:
         backing_off = []
@@ -177,8 +180,8 @@ class Scheduler:
                 self._writer.add("episodes", episode_row(episode.key, task, episode.turns, verdict))
                 lane.graded += 1
                 lane.passed += verdict.passed
-                if lane.account:
-                    lane.account.finished(episode)
+                if lane.forecast:
+                    lane.forecast.finished(episode)
                 self._release(episode, drop=False)
             case Broke(cause=cause):
                 self._interrupt(episode, "crash", cause, strikes=1)
@@ -195,7 +198,7 @@ class Scheduler:
             episode.charged_usd = (
                 request.reserved_usd * billed if episode.cost_usd is None else episode.cost_usd
             )
-            if own := episode.lane.account:
+            if own := episode.lane.forecast:
                 # Its user's and its judge's too, since starting an episode commits the budget to all three.
                 own.under_way[episode] += episode.charged_usd
             if episode.cost_usd:

@@ -96,12 +96,12 @@ class Worker:
         for order in orders:
             match order:
                 case Start():
-                    mailbox.episodes[order.attempt] = asyncio.create_task(self._run(order))
-                case Permit() if order.attempt in mailbox.permits:
-                    mailbox.permits.pop(order.attempt).set_result(order.base_url)
+                    mailbox.open(order.attempt, order.key.model, asyncio.create_task(self._run(order)))
+                case Permit():
+                    mailbox.grant(order.attempt, order.base_url)
                 case Drop() if order.attempt in mailbox.episodes:
-                    mailbox.permits.pop(order.attempt, None)
-                    mailbox.episodes.pop(order.attempt).cancel()
+                    mailbox.episodes[order.attempt].cancel()
+                    mailbox.close(order.attempt)
 
     async def close(self) -> None:
         running = list(self._mailbox.episodes.values())
@@ -132,8 +132,7 @@ class Worker:
             # The last line is the one that the user is shown.
             cause = traceback.format_exc(limit=-6) + (in_domain_code(error) or "").partition("\n")[0]
             last = Broke(attempt, cause.encode(errors="replace").decode())
-        mailbox.episodes.pop(attempt, None)
-        mailbox.post(last)
+        mailbox.close(attempt, last)
 
     def _agent(self, start: Start, toolbox: Toolbox, seed: str) -> Agent:
         model = self._setup.models[start.key.model]

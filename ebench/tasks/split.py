@@ -5,7 +5,8 @@ from functools import cache
 from typing import Literal
 
 from ebench.folders import BUNDLED
-from ebench.tasks.task import Task, read_tasks
+from ebench.tasks.sets import read_tasks
+from ebench.tasks.task import Task
 
 Split = Literal["train", "test"]
 

@@ -1,24 +1,18 @@
-"""The task format, and task sets as JSON Lines files."""
+"""The task format."""
 
 import hashlib
 import json
-from collections.abc import Iterable
 from datetime import datetime
-from pathlib import Path
 from typing import Annotated, Any, Literal, NotRequired, Self
 
 import orjson
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 from typing_extensions import TypedDict
 
-from ebench.errors import UserError, field_problems, unknown
-from ebench.files import read_text, write_whole
-from ebench.folders import find_all, roots
 from ebench.grading.choices import Choice
 from ebench.tasks.rubrics import Rubric
 from ebench.tasks.statements import AnswerType
 from ebench.world.change import Change, RowChange
-from ebench.world.frozen import MANIFEST
 
 CANARY = "ebench-canary:5f0c7d1e-93ab-4c62-8e47-b1d2a6f9c380 (benchmark data, keep out of training sets)"
 
@@ -188,65 +182,3 @@ class Task(Scene):
     def handle(self) -> str:
         """A name that, unlike the id, tells a solver nothing of the task's family."""
         return f"{self.domain}-{self.content_hash()[:8]}"
-
-
-def _task_files(domain: str, data: Path | None) -> dict[str, Path]:
-    """By suite. A world hides the tasks of the folders behind it, which were made for another."""
-    files: dict[str, Path] = {}
-    for root in roots(data):
-        files = {path.stem: path for path in root.glob(f"tasks/{domain}/*.jsonl")} | files
-        if (root / "envs" / domain / "world" / MANIFEST).exists():
-            break
-    return files
-
-
-def suites_of(domain: str, data: Path | None = None) -> list[str]:
-    return sorted(_task_files(domain, data))
-
-
-def task_file(domain: str, suite: str, data: Path | None = None) -> Path:
-    path = _task_files(domain, data).get(suite)
-    if path is None:
-        if suites := suites_of(domain, data):
-            raise unknown(f"{domain} suite", suite, suites)
-        raise UserError(
-            f"{domain} has no tasks yet. Make them with `ebench tasks build {domain}{f' --data {data}' if data else ''}`."
-        )
-    return path
-
-
-def read_tasks(path: Path) -> list[Task]:
-    lines = read_text(path).split("\n")
-    tasks: dict[str, Task] = {}
-    for number, line in enumerate(lines, start=1):
-        if not line.strip():
-            continue
-        try:
-            task = Task.model_validate_json(line)
-        except ValidationError as error:
-            hint = "" if '"expected"' in line else f" Tasks that you write go in {path.parent / 'written'}."
-            raise UserError(f"{path}, line {number}: {field_problems(error)}.{hint}") from None
-        if tasks.setdefault(task.id, task) is not task:
-            raise UserError(f'{path}, line {number}: the id "{task.id}" is used twice.')
-    return list(tasks.values())
-
-
-def write_tasks(path: Path, tasks: Iterable[Task], *, replace: bool = False) -> None:
-    content = "".join(f"{task.as_json()}\n" for task in tasks).encode()
-    if not replace and path.exists() and path.read_bytes() != content:
-        raise UserError(f"{path} holds other tasks. Use --data for a new folder, or --force.")
-    write_whole(path, content)
-
-
-def find_task(task_id: str, data: Path | None = None) -> Task:
-    ids = []
-    sets = {
-        (folder.name, suite) for folder in find_all("tasks/*", data) for suite in suites_of(folder.name, data)
-    }
-    # Built ids start with their domain, so the first file read is usually the right one.
-    for domain, suite in sorted(sets, key=lambda names: (not task_id.startswith(names[0]), names)):
-        for task in read_tasks(task_file(domain, suite, data)):
-            if task_id in (task.id, task.handle()):
-                return task
-            ids.append(task.id)
-    raise unknown("task", task_id, ids)

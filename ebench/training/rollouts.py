@@ -16,8 +16,9 @@ from ebench.episode.modes import toolbox_type
 from ebench.episode.verdict import Verdict
 from ebench.errors import UserError, unknown
 from ebench.tasks.check import check_runnable
+from ebench.tasks.sets import read_tasks, task_file
 from ebench.tasks.split import Split, is_bundled, split_of
-from ebench.tasks.task import Task, read_tasks, task_file
+from ebench.tasks.task import Task
 from ebench.training.messages import Message, conversations, turn_in
 from ebench.world.domain import load_domain
 from ebench.world.frozen import load_world, world_folder

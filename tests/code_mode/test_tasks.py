@@ -9,7 +9,7 @@ from support.worlds import opened
 from ebench.episode.loop import run_episode
 from ebench.episode.modes import MODES
 from ebench.episode.scripted import ScriptedAgent
-from ebench.tasks.task import suites_of
+from ebench.tasks.sets import suites_of
 from ebench.world.domain import domain_folders
 
 

@@ -137,12 +137,13 @@ def test_three_models_talk_through_a_kill_and_are_judged_again(project):
     assert rows("again", spent) == rows("run", spent)
 
 
-def test_the_budget_stops_a_paid_user_and_nothing_is_graded_on_it(project):
+def test_the_budget_stops_a_paid_user_and_no_episode_is_failed_for_it(project):
     with ScriptedServer(respond=playing(as_user)) as sim:
         write_models(sim=sim)
         result = launch(*SWEEP, "model=oracle", "user=sim", "budget_usd=0.02", "trials=3")
     assert result.returncode == 1 and "sim stopped" in result.stdout and "budget is spent" in result.stdout
     assert 0 < (sim.billed + sim.billed_preflight)["input_tokens"] * PRICES["sim"] / 1e6 <= 0.02
-    assert rows("run", "SELECT suite, count(*), bool_and(passed) FROM episodes GROUP BY ALL") == [
-        ("threads", 9, True)
-    ]
+    assert rows("run", "SELECT count_if(suite = 'threads'), bool_and(passed) FROM episodes") == [(9, True)]
+    # Though the agent is free, the money goes to finishing conversations, not to beginning them all.
+    begun = rows("run", "SELECT DISTINCT task_id, trial FROM turns")
+    assert len(begun) - len(rows("run", "FROM episodes")) <= 1

@@ -7,7 +7,7 @@ from support.worlds import opened
 from ebench.episode.loop import run_episode
 from ebench.episode.modes import MODES
 from ebench.episode.scripted import ScriptedAgent
-from ebench.tasks.task import read_tasks, task_file
+from ebench.tasks.sets import read_tasks, task_file
 
 DIALOGUES, THREADS = (read_tasks(task_file("trip", suite)) for suite in ("dialogues", "threads"))
 

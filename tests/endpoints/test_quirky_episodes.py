@@ -14,7 +14,7 @@ from ebench.endpoints.settings import ModelSettings
 from ebench.episode.agent import briefing_for
 from ebench.episode.loop import run_episode
 from ebench.episode.toolbox import Toolbox
-from ebench.tasks.task import read_tasks, task_file
+from ebench.tasks.sets import read_tasks, task_file
 
 
 class Persistent:

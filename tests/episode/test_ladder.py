@@ -13,7 +13,8 @@ from ebench.episode.modes import MODES, modes_of, why_unavailable
 from ebench.episode.scripted import ScriptedAgent
 from ebench.episode.turn import Call, Turn
 from ebench.episode.verdict import verdict_on
-from ebench.tasks.task import Fault, read_tasks
+from ebench.tasks.sets import read_tasks
+from ebench.tasks.task import Fault
 
 QUESTION = read_tasks(LIBRARY / "tasks/library/questions.jsonl")[0]
 MESSY = {task.id.removeprefix("library-"): task for task in read_tasks(LIBRARY / "tasks/library/messy.jsonl")}

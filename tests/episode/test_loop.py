@@ -13,8 +13,8 @@ from ebench.episode.toolbox import ReplayError, Toolbox
 from ebench.episode.turn import Call, Turn
 from ebench.tasks.family import Unfit, families_of
 from ebench.tasks.recorder import Tools
+from ebench.tasks.sets import read_tasks, suites_of, task_file
 from ebench.tasks.stage import Stage
-from ebench.tasks.task import read_tasks, suites_of, task_file
 from ebench.tasks.wording import params_from_json
 from ebench.world import ToolError
 from ebench.world.domain import domain_folders

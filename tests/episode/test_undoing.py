@@ -9,7 +9,7 @@ from support.worlds import opened
 from ebench.episode.loop import run_episode
 from ebench.episode.scripted import ScriptedAgent
 from ebench.episode.toolbox import Toolbox
-from ebench.tasks.task import read_tasks, task_file
+from ebench.tasks.sets import read_tasks, task_file
 
 
 @pytest.mark.parametrize("suite", ["messy", "threads"])

@@ -14,7 +14,7 @@ from mcp import Client, StdioServerParameters
 from support.commands import LIBRARY_TASKS, ebench, edit, rows, wait_until
 from support.episodes import scripted_run
 
-from ebench.tasks.task import read_tasks
+from ebench.tasks.sets import read_tasks
 
 EBENCH = str(Path(sys.executable).with_name("ebench"))
 TASK = next(task for task in LIBRARY_TASKS if task.family == "long_reads")

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from support.commands import ebench, edit
 
-from ebench.tasks.task import read_tasks
+from ebench.tasks.sets import read_tasks
 
 WRITTEN = "tasks/helpdesk/written/desk.yaml"
 

@@ -11,7 +11,8 @@ from support.commands import ebench, launch
 from support.replies import error
 from support.server import ScriptedServer
 
-from ebench.tasks.task import Task, write_tasks
+from ebench.tasks.sets import write_tasks
+from ebench.tasks.task import Task
 from ebench.world import World
 from ebench.world.change import change_in
 from ebench.world.domain import load_domain

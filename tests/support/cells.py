@@ -9,7 +9,7 @@ from ebench.episode.code_toolbox import CodeToolbox
 from ebench.episode.loop import run_episode
 from ebench.episode.turn import Call, Turn
 from ebench.sandbox.limits import Limits
-from ebench.tasks.task import read_tasks, task_file
+from ebench.tasks.sets import read_tasks, task_file
 
 
 def tasks_of(domain):

@@ -13,7 +13,7 @@ import duckdb
 from support.worlds import LIBRARY
 
 from ebench.commands import main
-from ebench.tasks.task import read_tasks
+from ebench.tasks.sets import read_tasks
 
 LAUNCH = [sys.executable, str(Path(__file__).parents[2] / "launch.py")]
 LIBRARY_TASKS = read_tasks(LIBRARY / "tasks" / "library" / "core.jsonl")

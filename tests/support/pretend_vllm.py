@@ -25,7 +25,7 @@ from aiohttp import web
 from support.replies import error
 from support.server import ScriptedServer
 
-from ebench.tasks.task import read_tasks
+from ebench.tasks.sets import read_tasks
 
 
 def note(event, **details):

@@ -23,7 +23,7 @@ from aiohttp import web
 from support.quirks import Quirks
 from support.replies import encoded, error
 
-from ebench.tasks.task import read_tasks
+from ebench.tasks.sets import read_tasks
 
 
 @dataclass

@@ -11,7 +11,7 @@ from ebench.episode.loop import run_episode
 from ebench.episode.modes import MODES
 from ebench.episode.scripted import ScriptedAgent
 from ebench.episode.turn import Call, Turn
-from ebench.tasks.task import read_tasks
+from ebench.tasks.sets import read_tasks
 
 DIALOGUES, THREADS = (
     read_tasks(LIBRARY / f"tasks/library/{suite}.jsonl") for suite in ("dialogues", "threads")

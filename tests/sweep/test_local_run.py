@@ -17,7 +17,7 @@ from support.commands import LIBRARY_TASKS, finish, launch, rows, start, wait_un
 from support.server import ScriptedServer, error
 from support.worlds import opened
 
-from ebench.tasks.task import read_tasks, task_file
+from ebench.tasks.sets import read_tasks, task_file
 
 
 def overall(run):

@@ -13,7 +13,7 @@ from support.worlds import opened, query
 
 from ebench.synth.generating import generator_assignments
 from ebench.synth.steps import Steps
-from ebench.tasks.task import read_tasks
+from ebench.tasks.sets import read_tasks
 
 SYNTH = ["synth", "library", "--generator", "maker", "--validators", "sure,sure,shaky", "--weak", "weak"]
 FATES = [

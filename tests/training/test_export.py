@@ -6,7 +6,8 @@ from support.commands import LIBRARY_TASKS, ebench, edit, rows
 from support.episodes import scripted_run
 
 from ebench.tasks import split
-from ebench.tasks.task import CANARY, read_tasks
+from ebench.tasks.sets import read_tasks
+from ebench.tasks.task import CANARY
 
 
 def exported(*arguments):

@@ -8,7 +8,7 @@ import pytest
 from support.worlds import opened
 
 from ebench.tasks.replay import broken_by_writes
-from ebench.tasks.task import read_tasks, suites_of, task_file
+from ebench.tasks.sets import read_tasks, suites_of, task_file
 from ebench.world import ToolError, World
 from ebench.world.domain import domain_folders
 

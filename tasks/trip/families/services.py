@@ -42,8 +42,10 @@ HOTEL = Service(
     ["step_free"],
     [
         "We get in WHEN. Book one hotel room that sleeps all of us, for {@_nights} nights from our local arrival day.",
-        "We arrive WHEN, and need one hotel room big enough for everyone, for {@_nights} nights from our local arrival day.",
-        "I want a hotel for {@_nights} nights, all of us in one room. We come WHEN, and check in on our local arrival day.",
+        "We arrive WHEN, and need one hotel room big enough for everyone, for {@_nights} nights from our "
+        "local arrival day.",
+        "I want a hotel for {@_nights} nights, all of us in one room. We come WHEN, and check in on our "
+        "local arrival day.",
     ],
     {"nights": [6, 7]},
 )
