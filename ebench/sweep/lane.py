@@ -19,7 +19,7 @@ from ebench.sweep.throttle import Throttle
 if TYPE_CHECKING:
     from ebench.sweep.link import Link
 
-_SCRIPTED_PER_WORKER = 16
+_SCRIPTED_PER_WORKER = 64
 
 
 @dataclass

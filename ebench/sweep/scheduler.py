@@ -119,7 +119,7 @@ class Scheduler:
         if lane.forecast is None:
             return True
         active = {other.forecast: other for other in self.lanes if other.forecast and other.remaining}
-        ready = [forecast for forecast, other in active.items() if other.window(len(self.links))]
+        ready = [forecast for forecast, other in active.items() if other.window(len(self.roster.links))]
         return self.budget.admits(lane.forecast, active, ready)
 
     def _permit_requests(self, lane: Lane, now: float) -> None:
