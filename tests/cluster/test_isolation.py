@@ -27,7 +27,7 @@ def test_neighbours_wait_for_nobody_and_are_never_set_aside(project, monkeypatch
     write_model("remote", base_url="http://127.0.0.1/v1", concurrency=400)
     plan = Plan(load_settings(["model=remote", "domain=library", "trials=40"]))
     folder = RunFolder(project / "run")
-    lane = Lane("remote", plan.models["remote"], Backlog(plan, folder).shares["remote"], {}, None)
+    lane = Lane("remote", plan.models["remote"], Backlog(plan, folder).shares["remote"], {}, None, None)
     lane.serve_at([lane.model.base_url])
     scheduler, deadly = Scheduler(plan, [lane], Budget(None, 0), RunWriter(folder)), lane.fresh[123]
 
@@ -56,8 +56,8 @@ def test_a_lost_server_does_not_cost_a_reply_that_the_user_is_writing(project):
         load_settings(["model=agent", "user=sim", "domain=library", "suite=dialogues", "limit=2", "trials=1"])
     )
     folder = RunFolder(project / "run")
-    agent = Lane("agent", plan.models["agent"], Backlog(plan, folder).shares["agent"], {}, None)
-    user = Lane("sim", plan.supporting["sim"], Share(), {}, None)
+    agent = Lane("agent", plan.models["agent"], Backlog(plan, folder).shares["agent"], {}, None, None)
+    user = Lane("sim", plan.supporting["sim"], Share(), {}, None, None)
     for lane in (agent, user):
         lane.serve_at([lane.model.base_url])
     scheduler = Scheduler(plan, [agent, user], Budget(None, 0), RunWriter(folder))

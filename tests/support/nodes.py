@@ -23,6 +23,20 @@ def ip(*commands):
     subprocess.run(["ip", "-batch", "-"], input="\n".join(commands), text=True, check=True)
 
 
+def _own_tmp():
+    """Shell commands that give a node an empty /tmp, but for ebench and Python if they are installed there."""
+    commands = ["mount -t tmpfs tmpfs /mnt"]
+    for installed in sorted(
+        {Path(path).resolve() for path in (Path(__file__).parents[2], sys.prefix, sys.base_prefix)}
+    ):
+        if installed.is_relative_to("/tmp"):
+            source, target = (
+                shlex.quote(str(path)) for path in (installed, "/mnt" / installed.relative_to("/tmp"))
+            )
+            commands += [f"mkdir -p {target}", f"mount --rbind {source} {target}"]
+    return "; ".join([*commands, "mount --rbind /mnt /tmp"])
+
+
 class Cluster:
     """Only for a test that runs `in_own_network`, whose end is what stops the nodes."""
 
@@ -53,7 +67,7 @@ class Cluster:
             ip link set eth0 up
             {f"ip route add {ENDPOINT_HOST} dev eth0" if reaches_endpoint else ""}
             {first}
-            mount -t tmpfs tmpfs /tmp
+            {_own_tmp()}
             {shlex.join([*node, *_SMALL])}
         """
         process = self._start(number, [*UNSHARE, "sh", "-c", script])
