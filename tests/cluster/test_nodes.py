@@ -68,7 +68,7 @@ def test_results_are_the_same_when_a_node_dies_a_node_joins_and_a_link_is_cut(pr
     assert rough.returncode == 0, rough.stdout
     assert rows("rough", "FROM errors WHERE cause LIKE '%10.77.0.2%'")
     assert len(results("calm")[0]) == 400 and results("rough") == results("calm")
-    assert not files_with_key(ray_tmp, cluster.files(3), cluster.files(4), "rough")
+    assert not files_with_key(ray_tmp, *cluster.files(3), *cluster.files(4), "rough")
 
 
 @in_own_network
@@ -111,4 +111,4 @@ def test_ray_job_submit_runs_the_users_own_domain_with_the_heads_key(project, ra
     assert job.returncode == 0, job.stdout + job.stderr
     assert rows(tmp_path / "run", "SELECT count(*) FROM episodes WHERE passed") == [(30,)]
     assert {request.http.remote for request in server.requests} == {"10.77.0.2"}
-    assert not files_with_key(ray_tmp, cluster.files(2))
+    assert not files_with_key(ray_tmp, *cluster.files(2))

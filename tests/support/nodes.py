@@ -17,6 +17,8 @@ ADDRESS = f"{HEAD}:6379"
 ENDPOINT_HOST = "10.77.1.1"
 """On the head, and reached only by nodes that are given a route to it."""
 _SMALL = ["--object-store-memory=100000000", "--block"]
+_INSTALLED = {Path(path).resolve() for path in (Path(__file__).parents[2], sys.prefix, sys.base_prefix)}
+_KEPT_IN_TMP = sorted(path.relative_to("/tmp") for path in _INSTALLED if path.is_relative_to("/tmp"))
 
 
 def ip(*commands):
@@ -26,14 +28,8 @@ def ip(*commands):
 def _own_tmp():
     """Shell commands that give a node an empty /tmp, but for ebench and Python if they are installed there."""
     commands = ["mount -t tmpfs tmpfs /mnt"]
-    for installed in sorted(
-        {Path(path).resolve() for path in (Path(__file__).parents[2], sys.prefix, sys.base_prefix)}
-    ):
-        if installed.is_relative_to("/tmp"):
-            source, target = (
-                shlex.quote(str(path)) for path in (installed, "/mnt" / installed.relative_to("/tmp"))
-            )
-            commands += [f"mkdir -p {target}", f"mount --rbind {source} {target}"]
+    for kept in map(shlex.quote, map(str, _KEPT_IN_TMP)):
+        commands += [f"mkdir -p /mnt/{kept}", f"mount --rbind /tmp/{kept} /mnt/{kept}"]
     return "; ".join([*commands, "mount --rbind /mnt /tmp"])
 
 
@@ -92,8 +88,9 @@ class Cluster:
         ip(f"link set to{number} {state}")
 
     def files(self, number):
-        """The node's own /tmp."""
-        return Path(f"/proc/{psutil.Process(self._nodes[number].pid).children()[0].pid}/root/tmp")
+        """What the node has put in its own /tmp."""
+        tmp = Path(f"/proc/{psutil.Process(self._nodes[number].pid).children()[0].pid}/root/tmp")
+        return [path for path in tmp.iterdir() if all(path.name != kept.parts[0] for kept in _KEPT_IN_TMP)]
 
     def _start(self, name, command, env=None):
         with (self.folder / f"{name}.log").open("w") as log:
