@@ -44,6 +44,9 @@ def test_a_model_follows_the_nodes_that_can_serve_it(project, ray_tmp):
     assert rows("run", "SELECT count(*) FROM episodes WHERE passed") == [(len(LIBRARY_TASKS),)]
     key = starts[0]["env"]["VLLM_API_KEY"].encode()
     files = [
-        path for folder in (Path(ray_tmp), cluster.files(4)) for path in folder.rglob("*") if path.is_file()
+        path
+        for folder in (Path(ray_tmp), *cluster.files(4))
+        for path in (folder, *folder.rglob("*"))
+        if path.is_file()
     ]
     assert files and not [path for path in files if key in path.read_bytes()]

@@ -25,7 +25,7 @@ def results(run):
 
 
 def files_with_key(*folders):
-    paths = [path for folder in folders for path in Path(folder).rglob("*") if path.is_file()]
+    paths = [path for folder in map(Path, folders) for path in (folder, *folder.rglob("*")) if path.is_file()]
     assert any(path.name == "raylet.out" for path in paths)
     return [path for path in paths if KEY.encode() in path.read_bytes()]
 
