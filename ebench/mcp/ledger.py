@@ -75,13 +75,10 @@ class Ledger:
         manifest = self.folder.manifest()
         if manifest.settings["max_turns"] != MAX_TURNS:
             raise UserError(f"{self.folder} holds a sweep. Use another --out; `ebench report` merges runs.")
-        tasks = {(old.domain, old.suite, old.id): old for old in self.folder.tasks()}
-        conflicts = manifest.conflicts(self._manifest)
-        if tasks.setdefault((task.domain, task.suite, task.id), task).content_hash() != task.content_hash():
-            conflicts.append(f"another version of the task {task.id}")
-        if conflicts:
+        tasks, changed = self.folder.tasks_with([task])
+        if conflicts := manifest.conflicts(self._manifest) + changed:
             raise UserError(f"{self.folder} was started with {conflicts[0]}. Use another --out.")
-        return manifest, list(tasks.values())
+        return manifest, tasks
 
     @contextmanager
     def _writer(self) -> Iterator[RunWriter]:

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
@@ -53,6 +53,16 @@ class RunFolder:
     def tasks(self) -> list[Task]:
         """The run's own copy of its tasks, so that it can be reported on without the task sets."""
         return [task for path in sorted(self.path.glob("tasks/*/*.jsonl")) for task in read_tasks(path)]
+
+    def tasks_with(self, added: Iterable[Task]) -> tuple[list[Task], list[str]]:
+        """The run's tasks and these, and a conflict for each of these that the run holds in another version."""
+        tasks: dict[tuple[str, str, str], Task] = {}
+        conflicts = []
+        for task in [*self.tasks(), *added]:
+            first = tasks.setdefault((task.domain, task.suite, task.id), task)
+            if first is not task and first.content_hash() != task.content_hash():
+                conflicts.append(f"another version of the task {task.id}")
+        return list(tasks.values()), conflicts
 
     def parts(self, table: str) -> list[Path]:
         parts = sorted((self.path / table).glob("part-*.parquet"))

@@ -9,7 +9,6 @@ from ebench.store.manifest import Manifest
 from ebench.store.tables import EpisodeKey
 from ebench.sweep.plan import Plan
 from ebench.sweep.sampling import episode_order
-from ebench.tasks.task import Task
 
 
 @dataclass
@@ -68,12 +67,7 @@ class Backlog:
         return verdicts
 
     def _extend(self, folder: RunFolder, earlier: Manifest, unstarted: frozenset[str]) -> None:
-        conflicts = earlier.conflicts(self.manifest, unstarted=unstarted)
-        tasks: dict[tuple[str, str, str], Task] = {}
-        for task in [*folder.tasks(), *self.tasks]:
-            first = tasks.setdefault((task.domain, task.suite, task.id), task)
-            if first is not task and first.content_hash() != task.content_hash():
-                conflicts.append(f"another version of the task {task.id}")
-        if conflicts:
+        tasks, changed = folder.tasks_with(self.tasks)
+        if conflicts := earlier.conflicts(self.manifest, unstarted=unstarted) + changed:
             raise UserError(f"{folder} was started with {conflicts[0]}. Use another out= to start a new run.")
-        self.manifest, self.tasks = earlier.extended_by(self.manifest), list(tasks.values())
+        self.manifest, self.tasks = earlier.extended_by(self.manifest), tasks
