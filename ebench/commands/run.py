@@ -50,8 +50,9 @@ def carry_out(plan: "Plan", backlog: "Backlog", writer: "RunWriter") -> NoReturn
         problems = list(shortfalls(folder, launch.lanes, launch.halted))
         try:
             if folder.exists():
-                conclude(folder, page=not launch.was_signalled)
-                writer.upload_reports()
+                page = not launch.was_signalled
+                conclude(folder, page=page)
+                writer.upload_reports(page=page)
                 for line in Serving.of(folder.path).lines():
                     print(line)
         finally:

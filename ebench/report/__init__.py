@@ -9,14 +9,13 @@ from ebench.files import write_whole
 from ebench.metrics import Results, open_runs, summary_of
 from ebench.report.page import write_page
 from ebench.report.terminal import plain, print_scores
+from ebench.store.bucket import PAGE, SUMMARY
 from ebench.store.folder import RunFolder
 
 
 def conclude(folder: RunFolder, *, page: bool = True) -> None:
     """Ends a launch, whole or not. One that must stop within seconds leaves out the page."""
-    report_on(
-        open_runs(folder.path), folder.path / "report.html" if page else None, folder.path / "summary.json"
-    )
+    report_on(open_runs(folder.path), folder.path / PAGE if page else None, folder.path / SUMMARY)
 
 
 def report_on(results: Results, page: Path | None, summary_file: Path | None) -> None:

@@ -13,7 +13,7 @@ from uuid import uuid4
 from ebench.errors import UserError
 from ebench.store.tables import SCHEMAS
 
-REPORTS = ("summary.json", "report.html")
+SUMMARY, PAGE = "summary.json", "report.html"
 _DOWNLOADS_AT_ONCE = 8
 _READ_TRIES = 20
 
@@ -21,7 +21,7 @@ _READ_TRIES = 20
 class Bucket:
     """Names are relative to the run, as in `episodes/part-000001.parquet`."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, writing: bool) -> None:
         match = re.fullmatch(r"(?i:s3)://?([\w.-]+(?:/[^/?#]+)+)/*", url)
         if not match or {".", ".."} & {*match[1].split("/")}:
             # The URL is not repeated, since it may hold a secret.
@@ -32,7 +32,8 @@ class Bucket:
         self._root = match[1]
         endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL") or None
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        digest = hashlib.sha256(f"{endpoint} {self._root}".encode()).hexdigest()[:12]
+        # A reader that shared the writer's mirror could put an older file over one that was just written.
+        digest = hashlib.sha256(f"{endpoint} {self._root} {writing}".encode()).hexdigest()[:12]
         self.mirror = cache / "ebench" / "runs" / digest / self._root.rpartition("/")[2]
         with self.explaining():
             self._files = _connect(self._root.partition("/")[0], endpoint)
@@ -116,8 +117,9 @@ class Bucket:
 
 
 def _is_ours(name: str) -> bool:
+    """Reports are made from the rest, and are never read."""
     parts, tasks = rf"({'|'.join(SCHEMAS)})/part-[^/]*\.parquet", r"tasks/\w[^/]*/[^/]+\.jsonl"
-    return bool(re.fullmatch(rf"{parts}|{tasks}|\w+\.(json|html)", name))
+    return name != SUMMARY and bool(re.fullmatch(rf"{parts}|{tasks}|\w+\.json", name))
 
 
 def _connect(bucket: str, endpoint: str | None) -> Any:

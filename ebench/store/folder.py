@@ -103,18 +103,18 @@ class RunFolder:
 
 def run_folder(location: str | Path) -> RunFolder:
     """The run at a path or at s3://bucket/name. One in a bucket is first copied to a local mirror."""
-    folder = folder_at(location)
+    folder = folder_at(location, writing=False)
     if folder.bucket:
         folder.bucket.pull()
     return folder
 
 
-def folder_at(location: str | Path) -> RunFolder:
+def folder_at(location: str | Path, *, writing: bool = True) -> RunFolder:
     """Leaves a mirror as it is, for a writer, which must take the lock first."""
     # A Path keeps only one slash of the two.
     if not re.match(r"\w{2,}://|(?i:s3):/", str(location)):
         return RunFolder(Path(location).expanduser())
-    bucket = Bucket(str(location))
+    bucket = Bucket(str(location), writing=writing)
     return RunFolder(bucket.mirror, bucket)
 
 
@@ -124,7 +124,7 @@ def _read_newest(database: duckdb.DuckDBPyConnection, part: Path) -> duckdb.Duck
         rows = pq.ParquetFile(pa.BufferReader(part.read_bytes())).read(use_threads=False)
     except (pa.ArrowException, OSError) as error:
         raise UserError(f"The run has a damaged file, {part}: {error}") from None
-    return _with_user(database.from_arrow(rows))
+    return database.from_arrow(rows)
 
 
 def read_parts(database: duckdb.DuckDBPyConnection, table: str, parts: list[Path]) -> duckdb.DuckDBPyRelation:
@@ -144,16 +144,7 @@ def _read_full(
     database: duckdb.DuckDBPyConnection, parts: list[Path], *, filename: bool = False
 ) -> duckdb.DuckDBPyRelation:
     paths = [glob.escape(str(part)) for part in parts]
-    return _with_user(
-        database.read_parquet(paths, union_by_name=True, hive_partitioning=False, filename=filename)
-    )
-
-
-def _with_user(rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
-    """A stored run may lack this part of the key, and a null would match nothing in a join."""
-    return rows.select(
-        "* REPLACE (coalesce(user, '') AS user)" if "user" in rows.columns else "*, '' AS user"
-    )
+    return database.read_parquet(paths, union_by_name=True, hive_partitioning=False, filename=filename)
 
 
 def transcripts(turns: duckdb.DuckDBPyRelation) -> Iterator[tuple[EpisodeKey, list[Turn]]]:

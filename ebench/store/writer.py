@@ -6,7 +6,7 @@ deleted, so a glob over the parts is exact at every moment, and there is nothing
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import ExitStack
 from itertools import groupby
 from typing import Self
@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from ebench.errors import UserError
 from ebench.files import write_whole
-from ebench.store.bucket import REPORTS
+from ebench.store.bucket import PAGE, SUMMARY
 from ebench.store.folder import RunFolder
 from ebench.store.lease import Lease
 from ebench.store.manifest import Manifest
@@ -28,6 +28,7 @@ from ebench.tasks.task import Task
 PART_BYTES = 8_000_000
 _ROW_GROUPS = 64
 _LONGEST_WAIT_SECONDS = 15
+_PIECES = "report_files"
 
 
 class RunWriter:
@@ -53,7 +54,7 @@ class RunWriter:
                 if bucket:
                     self._lease = held.enter_context(Lease(bucket))
                     bucket.pull()
-                    self._refuse_other_folders()
+                    self._refuse_other_folders(bucket.listing(""))
                 self._parts = {
                     table: _NewestPart(self.folder, table, self._part_bytes, self.save) for table in SCHEMAS
                 }
@@ -79,11 +80,21 @@ class RunWriter:
     def write_manifest(self, manifest: Manifest) -> None:
         self.save("run.json", manifest.model_dump_json(indent=1).encode())
 
-    def upload_reports(self) -> None:
-        """Readers write these into the folder, which may be only a mirror."""
-        for name in REPORTS:
-            if self.folder.bucket and (self.folder.path / name).exists():
-                self.save(name, (self.folder.path / name).read_bytes())
+    def upload_reports(self, *, page: bool = True) -> None:
+        """For those just written into the folder, which may be only a mirror. A page goes after its pieces."""
+        if not (bucket := self.folder.bucket):
+            return
+        path = self.folder.path
+        with bucket.explaining():
+            self.save(SUMMARY, (path / SUMMARY).read_bytes())
+            if page:
+                pieces = {f"{_PIECES}/{file.name}" for file in (path / _PIECES).glob("piece-*.js")}
+                there = {name for name in bucket.listing(_PIECES) if name.startswith(f"{_PIECES}/piece-")}
+                # Pieces are named by their content.
+                for name in [*(pieces - there), PAGE]:
+                    self.save(name, (path / name).read_bytes())
+                for name in there - pieces:
+                    bucket.delete(name)
 
     def add(self, table: str, row: Record) -> None:
         self._added.append((table, row))
@@ -105,11 +116,10 @@ class RunWriter:
         if due:
             self._episodes_at = now
 
-    def _refuse_other_folders(self) -> None:
+    def _refuse_other_folders(self, unmirrored: Container[str] = ()) -> None:
         path = self.folder.path
-        taken = [
-            name for name in ("tasks", *REPORTS) if (path / name).is_file() or any((path / name).rglob("*.*"))
-        ]
+        taken = [name for name in (SUMMARY, PAGE) if name in unmirrored or (path / name).is_file()]
+        taken += ["tasks"] * any((path / "tasks").rglob("*.*"))
         if taken and not (path / "episodes").is_dir():
             raise UserError(
                 f"out={self.folder} is not a run folder, and a run would overwrite its {taken[0]}."

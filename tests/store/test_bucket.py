@@ -18,7 +18,9 @@ from support.server import ScriptedServer
 
 from ebench.errors import UserError
 from ebench.metrics import open_runs
+from ebench.report import attachments, conclude
 from ebench.store import lease
+from ebench.store.bucket import Bucket
 from ebench.store.folder import folder_at, run_folder
 from ebench.store.tables import EpisodeKey, turn_row
 from ebench.store.writer import RunWriter
@@ -50,7 +52,18 @@ def start_seaweed(folder, monkeypatch):
         return False
 
     wait_until(ready)
-    return weed
+    return weed, files
+
+
+def asks_nothing_for(seconds, server):
+    asked = server.received
+    time.sleep(seconds)
+    return server.received == asked
+
+
+def stored(files, name):
+    with files.open_input_stream(f"{URL.removeprefix('s3://')}/{name}", compression=None) as stream:
+        return stream.read().decode()
 
 
 def move_to_new_machine(name, tmp_path, monkeypatch):
@@ -60,7 +73,7 @@ def move_to_new_machine(name, tmp_path, monkeypatch):
 @pytest.mark.skipif(not shutil.which("weed"), reason="needs SeaweedFS's `weed` on the PATH")
 @in_own_network
 def test_a_run_in_a_bucket_outlives_its_head_and_has_one_writer(project, tmp_path, monkeypatch):
-    weed = start_seaweed(tmp_path / "weed", monkeypatch)
+    weed, files = start_seaweed(tmp_path / "weed", monkeypatch)
     command = ["model=remote", "domain=library", "trials=20", f"out={URL}"]
     with ScriptedServer(LIBRARY_TASKS, delay=0.5) as server:
         write_model("remote", base_url=server.url)
@@ -73,10 +86,8 @@ def test_a_run_in_a_bucket_outlives_its_head_and_has_one_writer(project, tmp_pat
 
         # Nothing is bought while the bucket gives no answer.
         weed.send_signal(signal.SIGSTOP)
-        time.sleep(4)
+        wait_until(lambda: asks_nothing_for(6, server))
         asked = server.received
-        time.sleep(8)
-        assert server.received == asked
         weed.send_signal(signal.SIGCONT)
         wait_until(lambda: server.received > asked)
 
@@ -97,8 +108,26 @@ def test_a_run_in_a_bucket_outlives_its_head_and_has_one_writer(project, tmp_pat
     assert episodes == sorted((task.id, trial, True) for task in LIBRARY_TASKS for trial in range(20))
     bought = sum(count for (task, _), count in (server.bought - before).items() if task)
     assert rows(mirror, "SELECT count(*) FROM turns") == [(recorded + bought,)]
-    assert json.loads((mirror / "summary.json").read_text())["groups"][0]["graded"] == 200
+    assert json.loads(stored(files, "summary.json"))["groups"][0]["graded"] == 200
     assert open_runs(URL).sql("SELECT count(*) FROM episodes").fetchall() == [(200,)]
+
+    # A reader beside the launcher leaves its files alone, and a large page's pieces replace the last page's.
+    monkeypatch.setattr(attachments, "INLINE_BYTES", 0)
+    with RunWriter(folder_at(URL)) as writer:
+        writer.save("report_files/piece-old.js", b"")
+        writer.save("summary.json", b"old")
+        conclude(writer.folder)
+        assert run_folder(URL).path != writer.folder.path
+        writer.upload_reports()
+        pieces = set(writer.folder.bucket.listing("report_files"))
+    assert pieces == {f"report_files/{file.name}" for file in writer.folder.path.glob("report_files/*")}
+    assert len(pieces) > 1 and all(stored(files, name).startswith("receivePiece(") for name in pieces)
+    assert any(Path(name).stem in stored(files, "report.html") for name in pieces)
+    assert json.loads(stored(files, "summary.json"))["groups"][0]["graded"] == 200
+    Bucket("s3://results/other", writing=True).put("report.html", b"Someone else's")
+    assert (
+        "would overwrite its report.html" in ebench("run", "domain=library", "out=s3://results/other").stdout
+    )
 
     # A launcher that was out of touch for too long writes nothing more.
     monkeypatch.setattr(lease.Lease, "_keep_renewing", lambda _: None)
