@@ -10,6 +10,8 @@ from ebench.store.tables import EpisodeKey
 from ebench.sweep.plan import Plan
 from ebench.sweep.sampling import episode_order
 
+_A_GRADED_CONVERSATION = "SELECT 1 FROM episodes WHERE requests IS NOT NULL LIMIT 1"
+
 
 @dataclass
 class Share:
@@ -54,6 +56,7 @@ class Backlog:
             spoken = {
                 {"agent": model, "user": user, "judge": earlier.judge}[role] for role, model, user in speakers
             }
+            self._keep_the_judge(folder, earlier, bool(database.sql(_A_GRADED_CONVERSATION).fetchall()))
             self._extend(folder, earlier, unstarted=frozenset({*earlier.models, *earlier.cast} - spoken))
             self.spent_usd = folder.spent_usd()
             verdicts = {}
@@ -65,6 +68,19 @@ class Backlog:
                     self.shares[key[0]].costs.append(cost)
             self.turns = dict(transcripts(folder.unfinished_turns(database)))
         return verdicts
+
+    def _keep_the_judge(self, folder: RunFolder, earlier: Manifest, has_graded: bool) -> None:
+        """A judge reads all of a run's conversations to their end, or none: its scores are means over them."""
+        judge = self.manifest.judge
+        if earlier.judge and not judge and any(cell.user for cell in self.manifest.plan):
+            raise UserError(
+                f"{folder} is judged by {earlier.judge}. Give judge= again, or use another out= to start a new run."
+            )
+        if judge and not earlier.judge and has_graded:
+            raise UserError(
+                f"{folder} has conversations that no judge has read. Judge them with "
+                f"`ebench judge {folder} judge=NAME --out NEW`, and then launch with out=NEW."
+            )
 
     def _extend(self, folder: RunFolder, earlier: Manifest, unstarted: frozenset[str]) -> None:
         tasks, changed = folder.tasks_with(self.tasks)
