@@ -1,10 +1,11 @@
 """T1-Bench's measures of an agent's calls against the reference's. They describe, and never decide `passed`."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import orjson
 
@@ -12,48 +13,64 @@ from ebench.episode.toolbox import Toolbox, parsed_arguments
 from ebench.episode.turn import Call, Turn, tool_calls
 from ebench.errors import MalformedCall
 from ebench.tasks.memory import MEMORY_TOOLS
+from ebench.world.replica import Replica
 
 Parameters = frozenset[tuple[str, Any]]
-Defaults = Mapping[str, Mapping[str, Any]]
-"""By tool and parameter."""
+
+
+class Compared(NamedTuple):
+    """All that the measures need of a call."""
+
+    name: str
+    parameters: Parameters
+    result_hash: int
+
+
+_references: WeakKeyDictionary[Replica, dict[int, list[Compared]]] = WeakKeyDictionary()
 
 
 def diagnostics_of(toolbox: Toolbox, turns: Sequence[Turn]) -> dict[str, Any]:
-    fresh = Toolbox(toolbox.domain, toolbox.stage.world.replica, toolbox.task)
-    reference = [
-        Call("", call["name"], orjson.dumps(call["arguments"]).decode())
-        for turn in toolbox.task.reference
-        for call in turn
-    ]
-    for call in reference:
-        fresh.apply(call)
-    made = list(tool_calls(turns))
-    defaults = {
-        name: {key: field.get("default") for key, field in tool.spec["parameters"]["properties"].items()}
-        for name in {call.name for call in [*reference, *made]}
-        if (tool := fresh.stage.tools.get(name))
-    }
-    reference, made = (
-        [call for call in calls if call.name not in MEMORY_TOOLS] for calls in (reference, made)
-    )
-    return compared(reference, made, defaults)
+    return compared(_reference_of(toolbox), _of_the_product(tool_calls(turns), toolbox))
 
 
-def compared(reference: Sequence[Call], made: Sequence[Call], defaults: Defaults) -> dict[str, Any]:
+def _reference_of(toolbox: Toolbox) -> list[Compared]:
+    """Running it costs as much as an episode's own calls, so a task's trials and models share one run."""
+    task, replica = toolbox.task, toolbox.stage.world.replica
+    known, key = _references.setdefault(replica, {}), hash((toolbox.domain, task.model_dump_json()))
+    if key not in known:
+        fresh = Toolbox(toolbox.domain, replica, task)
+        calls = [
+            Call("", call["name"], orjson.dumps(call["arguments"]).decode())
+            for turn in task.reference
+            for call in turn
+        ]
+        for call in calls:
+            fresh.apply(call)
+        known[key] = _of_the_product(calls, toolbox)
+    return known[key]
+
+
+def _of_the_product(calls: Iterable[Call], toolbox: Toolbox) -> list[Compared]:
+    def defaults(name: str) -> dict[str, Any]:
+        tool = toolbox.stage.tools.get(name)
+        fields = tool.spec["parameters"]["properties"] if tool else {}
+        return {key: field["default"] for key, field in fields.items() if "default" in field}
+
+    return [as_compared(call, defaults(call.name)) for call in calls if call.name not in MEMORY_TOOLS]
+
+
+def compared(reference: Sequence[Compared], made: Sequence[Compared]) -> dict[str, Any]:
     names = Counter(call.name for call in reference) & Counter(call.name for call in made)
-    wanted, given = (
-        [(call.name, _parameters(call, defaults)) for call in calls] for calls in (reference, made)
-    )
     shared = sum(
-        _best_overlap(*([values for tool, values in calls if tool == name] for calls in (wanted, given)))
+        _best_overlap(*([c.parameters for c in calls if c.name == name] for calls in (reference, made)))
         for name in names
     )
-    sizes = (sum(len(values) for _, values in calls) for calls in (given, wanted))
-    outputs = Counter((c.name, c.result) for c in reference) & Counter((c.name, c.result) for c in made)
+    sizes = (sum(len(call.parameters) for call in calls) for calls in (made, reference))
+    wanted, given = (Counter((c.name, c.result_hash) for c in calls) for calls in (reference, made))
     scores = {
         **_scores("tool", names.total(), len(made), len(reference)),
         **_scores("parameter", shared, *sizes),
-        "output_match": outputs.total() / len(reference),
+        "output_match": (wanted & given).total() / len(reference),
     }
     return scores | {
         "t1_pass": all(scores[n] == 1 for n in ("tool_recall", "parameter_recall", "output_match"))
@@ -82,15 +99,15 @@ def _best_overlap(wanted: Collection[Parameters], given: Collection[Parameters])
     return total
 
 
-def _parameters(call: Call, defaults: Defaults) -> Parameters:
+def as_compared(call: Call, defaults: Mapping[str, Any]) -> Compared:
     """A value that is null or the default is the same as none."""
     try:
         arguments = parsed_arguments(call)
     except MalformedCall:
-        return frozenset()
-    usual = defaults.get(call.name, {})
-    values = ((name, _normal(value)) for name, value in arguments.items() if value is not None)
-    return frozenset((name, value) for name, value in values if value != _normal(usual.get(name)))
+        arguments = {}
+    given = {(name, _normal(value)) for name, value in arguments.items() if value is not None}
+    usual = {(name, _normal(value)) for name, value in defaults.items()}
+    return Compared(call.name, frozenset(given - usual), hash(call.result))
 
 
 def _normal(value: Any) -> Any:
@@ -98,8 +115,9 @@ def _normal(value: Any) -> Any:
     if isinstance(value, list):
         return frozenset(Counter(_normal(str(item)) for item in value).items())
     text = " ".join(str(value).split())
-    with suppress(ValueError):
-        return float(text)
-    with suppress(ValueError):
-        return datetime.fromisoformat(text).replace(tzinfo=None)
+    if not text[:1].isalpha():
+        with suppress(ValueError):
+            return float(text)
+        with suppress(ValueError):
+            return datetime.fromisoformat(text).replace(tzinfo=None)
     return text.casefold()

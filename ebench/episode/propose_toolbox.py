@@ -6,7 +6,7 @@ from ebench.episode.toolbox import Toolbox
 from ebench.errors import ToolError
 from ebench.grading import mismatch
 from ebench.tasks.task import Reference, ReferenceCall, Task
-from ebench.world import Page, Row, World, tool
+from ebench.world import Page, Row, tool
 from ebench.world.change import Change, RowChange, in_product
 from ebench.world.domain import Domain
 from ebench.world.replica import Replica
@@ -23,31 +23,31 @@ class ProposeToolbox(Toolbox):
         self._submitted = False
         self._views = 0
         self._saw_mistake = False
+        tools = (self.view_draft, self.discard_draft, self.submit_draft)
+        self._draft_tools = {tool.name: tool.bound_to(self) for tool in tools}
 
-        @tool(writes=False, page_size=50)
-        def view_draft(world: World) -> Page[RowChange]:
-            """List every row that your draft inserts, updates or deletes."""
-            draft = in_product(self.stage.change())
-            # A draft that is merely unfinished holds no mistake yet.
-            seen = mismatch(domain.schema, in_product(task.expected), draft, task.open_fields)
-            self._views += 1
-            self._saw_mistake |= bool(seen.unexpected or seen.wrong)
-            return Page(draft)
+    @tool(writes=False, page_size=50)
+    def view_draft(self) -> Page[RowChange]:
+        """List every row that your draft inserts, updates or deletes."""
+        draft = in_product(self.stage.change())
+        # A draft that is merely unfinished holds no mistake yet.
+        seen = mismatch(self.domain.schema, in_product(self.task.expected), draft, self.task.open_fields)
+        self._views += 1
+        self._saw_mistake |= bool(seen.unexpected or seen.wrong)
+        return Page(draft)
 
-        @tool(writes=False)
-        def discard_draft(world: World) -> Row:
-            """Throw away all of your writes, and start again with an empty draft."""
-            self._refuse_once_submitted()
-            self.stage.discard_writes()
-            return {"discarded": True}
+    @tool(writes=False)
+    def discard_draft(self) -> Row:
+        """Throw away all of your writes, and start again with an empty draft."""
+        self._refuse_once_submitted()
+        self.stage.discard_writes()
+        return {"discarded": True}
 
-        @tool(writes=False)
-        def submit_draft(world: World) -> Row:
-            """Submit your draft as your proposal. It cannot be changed afterwards."""
-            self._submitted = True
-            return {"submitted_rows": len(in_product(self.stage.change()))}
-
-        self._draft_tools = {tool.name: tool for tool in (view_draft, discard_draft, submit_draft)}
+    @tool(writes=False)
+    def submit_draft(self) -> Row:
+        """Submit your draft as your proposal. It cannot be changed afterwards."""
+        self._submitted = True
+        return {"submitted_rows": len(in_product(self.stage.change()))}
 
     def instructions(self) -> str:
         return f"{super().instructions()}\n\n{_INSTRUCTIONS}"

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -76,6 +77,13 @@ class Tool:
             "required": schema.get("required", []),
         }
         return {"name": self.name, "description": description, "parameters": parameters}
+
+    def bound_to(self, owner: object) -> "Tool":
+        """For a method: `owner` stands where the world would. All owners share one schema, which is slow to build."""
+        bound = copy(self)
+        bound.spec, bound._arguments = self.spec, self._arguments
+        bound.function = lambda world, **values: self.function(owner, **values)
+        return bound
 
     def checked(self, arguments: dict[str, Any]) -> dict[str, Any]:
         # Models send null for arguments that they mean to leave out.

@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 from support.commands import ebench
 from support.runs import Outcome, task, write_run
+from support.talks import HOLIDAY, Says, talk
 
 from ebench.episode.conduct import RequestVerdict
-from ebench.episode.diagnostics import compared
+from ebench.episode.diagnostics import as_compared, compared
 from ebench.episode.turn import Call
 from ebench.metrics import open_runs, summary_of
 from ebench.metrics.agreement import spearman
@@ -16,7 +17,7 @@ from ebench.report import report_on
 
 
 def made(name, result="", /, **arguments):
-    return Call("", name, json.dumps(arguments), result)
+    return as_compared(Call("", name, json.dumps(arguments), result), {"page": 1})
 
 
 REFERENCE = [
@@ -35,7 +36,7 @@ def test_a_missed_call_two_extra_ones_and_a_wrong_value():
     ]
     # Names: one search and one book match, of 4 made and 3 wanted.
     # Parameters: Oslo shares 2 and one booking 1, of 7 given and 6 wanted.
-    assert compared(REFERENCE, agent, {"search": {"page": 1}}) == pytest.approx(
+    assert compared(REFERENCE, agent) == pytest.approx(
         {
             "tool_precision": 2 / 4,
             "tool_recall": 2 / 3,
@@ -55,12 +56,20 @@ def test_order_and_spelling_do_not_matter_and_an_extra_write_still_passes_t1():
         *REFERENCE[:0:-1],
         made("search", "a", city="ROME", day="2026-09-10 19:00"),
     ]
-    scores = compared(REFERENCE, agent, {})
+    scores = compared(REFERENCE, agent)
     assert scores["t1_pass"] and (scores["tool_precision"], scores["parameter_precision"]) == (3 / 4, 6 / 7)
 
 
 def test_doing_nothing_scores_nothing():
-    assert not any(compared(REFERENCE, [], {}).values())
+    assert not any(compared(REFERENCE, []).values())
+
+
+def test_each_task_is_measured_against_its_own_reference():
+    first, second = HOLIDAY.references()
+    agent = Says("Yes", "Yes", *first, "Made it.", *second)
+    doubled = HOLIDAY.model_copy(update={"reference": HOLIDAY.reference * 2})
+    recalls = [talk(task, agent).measures["tool_recall"] for task in (HOLIDAY, doubled, HOLIDAY)]
+    assert recalls == [1, 0.5, 1]
 
 
 def test_spearman_with_ties():
