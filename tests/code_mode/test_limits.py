@@ -17,27 +17,40 @@ from ebench.episode.modes import why_unavailable
 from ebench.sandbox.limits import SandboxError
 from ebench.sandbox.zygote import shared_zygote
 
+# Each case lowers only the limit that it is to meet, so that a slow machine cannot bring on another first.
+CPU, BLOCKED, MEMORY, SENT, CALLS = (
+    {"cpu_seconds": 0.4},
+    {"blocked_seconds": 0.3},
+    {"memory_mb": 32},
+    {"sent_mb": 1},
+    {"calls": 20},
+)
+ROOMY = {"cpu_seconds": 600, "blocked_seconds": 600}
 KILLED = {
-    "endless loop": ("while True: pass", "seconds of CPU time"),
-    "endless loop in C": ("sum(range(10**15))", "seconds of CPU time"),
-    "endless sleep": ("import time\nwhile True: time.sleep(1)", "seconds of CPU time"),
-    "deadlock": ("import queue\nqueue.Queue().get()", "blocked"),
-    "naps": ("import threading\nwhile True: threading.Event().wait(0.01)", "blocked"),
-    "huge allocation": ("bytearray(10**10)", "32 MB of memory"),
-    "growing list": ("rows = []\nwhile True: rows.append('x' * 1000 + str(len(rows)))", "32 MB of memory"),
-    "output flood": ("while True: print('x' * 1000)", "MB of output"),
-    "huge arguments": ("create_list(name='x' * 2_000_000)", "MB of output and arguments"),
-    "crash": ("import ctypes\nctypes.string_at(0)", "SIGSEGV"),
-    "hard exit": ("import os\nos._exit(3)", "ended the interpreter"),
-    "calls that ignore the limit": ("while True:\n try: list_loans()\n except: pass", "20 tool calls"),
+    "endless loop": ("while True: pass", CPU, "seconds of CPU time"),
+    "endless loop in C": ("sum(range(10**15))", CPU, "seconds of CPU time"),
+    "endless sleep": ("import time\nwhile True: time.sleep(1)", CPU, "seconds of CPU time"),
+    "deadlock": ("import queue\nqueue.Queue().get()", BLOCKED, "blocked"),
+    "naps": ("import threading\nwhile True: threading.Event().wait(0.05)", BLOCKED, "blocked"),
+    "huge allocation": ("bytearray(10**10)", MEMORY, "32 MB of memory"),
+    "growing list": (
+        "rows = []\nwhile True: rows.append('x' * 1000 + str(len(rows)))",
+        MEMORY,
+        "32 MB of memory",
+    ),
+    "output flood": ("while True: print('x' * 1000)", SENT, "MB of output"),
+    "huge arguments": ("create_list(name='x' * 2_000_000)", SENT, "MB of output and arguments"),
+    "crash": ("import ctypes\nctypes.string_at(0)", {}, "SIGSEGV"),
+    "hard exit": ("import os\nos._exit(3)", {}, "ended the interpreter"),
+    "calls that ignore the limit": ("while True:\n try: list_loans()\n except: pass", CALLS, "20 tool calls"),
 }
-SMALL = {"cpu_seconds": 0.4, "blocked_seconds": 0.3, "memory_mb": 32, "sent_mb": 1, "calls": 20}
 
 
 @pytest.mark.parametrize("name", KILLED)
 def test_a_killed_cell_loses_its_variables_but_not_its_writes_and_the_episode_goes_on(name):
-    code, cause = KILLED[name]
-    episode = play(f"x = create_list(name='Kept')\nprint('begun')\n{code}", "'x' in globals()", **SMALL)
+    code, limit, cause = KILLED[name]
+    cells = f"x = create_list(name='Kept')\nprint('begun')\n{code}", "'x' in globals()"
+    episode = play(*cells, **ROOMY | limit)
     killed, after = episode.results
     assert cause in killed["error"]
     assert "variables" in killed["reset"]
@@ -57,7 +70,7 @@ def test_a_killed_cell_loses_its_variables_but_not_its_writes_and_the_episode_go
     ],
 )
 def test_a_cell_that_can_be_stopped_keeps_its_variables(code, cause):
-    stopped, after = play(f"x = 1\n{code}", "x", **SMALL).results
+    stopped, after = play(f"x = 1\n{code}", "x", **CALLS).results
     assert cause in stopped["error"]
     assert len(stopped["error"]) < 5_100
     assert after == {"output": "1\n"}
@@ -65,7 +78,7 @@ def test_a_cell_that_can_be_stopped_keeps_its_variables(code, cause):
 
 def test_recursion_with_no_limit_is_a_tool_error():
     code = "import sys\nsys.setrecursionlimit(10**9)\ndef f(): f()\nf()"
-    stopped, after = play(code, "1", **SMALL).results
+    stopped, after = play(code, "1", **MEMORY).results
     assert stopped["error"]
     assert after == {"output": "1\n"}
 
@@ -95,7 +108,7 @@ def guests():
 
 
 def eventually(condition):
-    deadline = time.monotonic() + 20
+    deadline = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)

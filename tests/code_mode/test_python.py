@@ -54,6 +54,19 @@ PROGRAMS = {
         "[2, 1]\n3",
     ),
     "sleep": ("import time\nt = time.monotonic()\ntime.sleep(3600)\ntime.monotonic() - t", "3600.0"),
+    "waiting for a deadline": (
+        "import time\nend, tries = time.time() + 3, 0\nwhile time.time() < end:\n tries += 1\n time.sleep(1)\ntries",
+        "3",
+    ),
+    "a thread pool by its long name": (
+        "from concurrent.futures.thread import ThreadPoolExecutor\nlist(ThreadPoolExecutor().map(abs, [-1]))",
+        "[1]",
+    ),
+    "a traceback that the code prints": (
+        "import traceback\ntry: get_book('nope')\nexcept ToolError as e:\n"
+        " print([frame.filename for frame in traceback.extract_tb(e.__traceback__)])",
+        "['<cell 1>', '<tools>']",
+    ),
     "stderr and logging": (
         "import sys, logging\nsys.stdout.reconfigure(encoding='utf-8')\nprint(1, file=sys.stderr)\nlogging.error('x')",
         "1\nERROR:root:x",
@@ -99,7 +112,7 @@ from datetime import date, datetime
 time.sleep(5)
 print(datetime.now(), date.today(), datetime.fromtimestamp(time.time()), time.strftime("%H:%M"), sep="|")
 """
-    assert printed(code) == "2026-06-15 10:00:00|2026-06-15|2026-06-15 10:00:00|10:00"
+    assert printed(code) == "2026-06-15 10:00:00|2026-06-15|2026-06-15 10:00:05|10:00"
 
 
 def test_randomness_and_set_order_repeat():

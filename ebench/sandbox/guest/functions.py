@@ -12,7 +12,7 @@ from ebench.sandbox.guest.channel import Channel
 
 
 class ToolError(Exception):
-    """A tool refused the call, and changed nothing."""
+    """A tool refused the call, or failed."""
 
     __module__ = "builtins"
 
@@ -35,6 +35,8 @@ def host_function(channel: Channel, name: str, description: str, parameters: lis
             raise (ToolError if kind == "refused" else TooManyCalls)(text)
         return json.loads(text)
 
+    # A traceback that the code prints would otherwise show where ebench is installed, which differs between nodes.
+    function.__code__ = function.__code__.replace(co_filename="<tools>", co_name=name)
     function.__name__ = function.__qualname__ = name
     function.__doc__, function.__module__ = description, "__main__"
     vars(function)["__signature__"] = inspect.Signature(

@@ -1,7 +1,7 @@
 """Lets code written for threads or asyncio run in the sandbox's one thread, in the same order each time."""
 
 import asyncio
-import concurrent.futures
+import concurrent.futures.thread
 import itertools
 import sys
 import threading
@@ -11,7 +11,8 @@ from typing import Any
 
 
 def run_everything_in_one_thread() -> None:
-    vars(concurrent.futures).update(ThreadPoolExecutor=_Pool, ProcessPoolExecutor=_Pool)
+    for module in (concurrent.futures, concurrent.futures.thread):
+        vars(module).update(ThreadPoolExecutor=_Pool, ProcessPoolExecutor=_Pool)
     vars(asyncio)["new_event_loop"] = vars(asyncio.events)["new_event_loop"] = _Loop
     threading.Thread.start = _run_thread  # type: ignore[method-assign, assignment]
     threading.Thread.join = lambda self, timeout=None: None  # type: ignore[method-assign]

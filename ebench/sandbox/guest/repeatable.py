@@ -11,14 +11,14 @@ from typing import Any
 
 
 def fix_clock(now: datetime) -> None:
-    """The time of day stands at `now`. `sleep` returns at once, and moves only the stopwatch clocks."""
+    """Dates stand at `now`. `sleep` returns at once, and moves only the clocks that code times a wait by."""
     stamp, slept = now.replace(tzinfo=UTC).timestamp(), 0.0
 
     def sleep(seconds: float) -> None:
         nonlocal slept
         slept += seconds
 
-    clocks: dict[str, Callable[[], float]] = {"time": lambda: stamp}
+    clocks: dict[str, Callable[[], float]] = {"time": lambda: stamp + slept}
     clocks |= dict.fromkeys(["monotonic", "perf_counter", "process_time", "thread_time"], lambda: slept)
     for name, clock in clocks.items():
         vars(time).update({name: clock, f"{name}_ns": _in_nanoseconds(clock)})
