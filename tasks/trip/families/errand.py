@@ -23,25 +23,47 @@ _FLYING = [
 ]
 _AT_HOME = [
     "I'm making plans in my home city.",
-    "This is for the city where I live.",
-    "I'm staying in my own city.",
+    "I need something arranged in the city where I live.",
+    "No travelling this time: this is all in my own city.",
 ]
-_CLOCKS = "My times are local to where things happen, unless I say otherwise."
+_CLOCKS = [
+    "My times are local to where things happen, unless I say otherwise.",
+    "Unless I name another clock, any time I give is local to where it happens.",
+    "Read my times as local to each place, except where I say whose clock I mean.",
+]
 _PARTY = [
-    "There are {party} of us in all.",
-    "We're a group of {party}, me included.",
-    "Counting me, we are {party}.",
+    "There are {party} of us in all, and I have some conditions for the @ booking.",
+    "We're a group of {party}, me included. Here's what matters to me about that @ booking.",
+    "Counting me, we are {party}. I'm a bit particular about the @ booking.",
 ]
-_CLOSINGS = [
+_NEXT_LEG = ["Now for the @.", "On to the @.", "Let's sort out the @ too."]
+_ONE_TOTAL = [
+    "Once it's booked, tell me the total price.",
+    "Afterwards, let me know what it comes to in total.",
+    "When you've booked, give me the total.",
+]
+_EACH_TOTAL = [
     "Once it's done, tell me the total price of each booking.",
     "Afterwards, let me know what each booking comes to in total.",
     "When you've booked, give me each booking's total.",
 ]
 _SECOND_THOUGHTS = {
-    "party": "A change of plan: we will be {party} in all, not {old}.",
-    "at": "Sorry, I gave you the wrong time for the @. It should be {@_at}, not {old:%H:%M}.",
+    "party": [
+        "A change of plan: we will be {party} in all, not {old}.",
+        "I've just heard from the others. Including me we'll be {party}, not {old}.",
+        "Oops, I miscounted. It's {party} of us altogether, not {old}.",
+    ],
+    "at": [
+        "Sorry, I gave you the wrong time for the @. It should be {@_at}, not {old:%H:%M}.",
+        "I've just checked my diary. For the @, make it {@_at} instead of {old:%H:%M}.",
+        "One correction for the @: where I said {old:%H:%M}, I meant {@_at}.",
+    ],
 }
-_ANOTHER_WISH = "I've changed my mind about the @. It needn't {old}, but it must {CHANGED}."
+_ANOTHER_WISH = [
+    "I've changed my mind about the @. It no longer has to {old}; it must {CHANGED} instead.",
+    "I said the @ booking had to {old}. Scrap that condition: it has to {CHANGED}. The rest stands.",
+    "On second thoughts, I don't need the @ booking to {old}. I need it to {CHANGED}. Nothing else changes.",
+]
 _MOST_MESSAGES_OF_LEGS = 5
 
 
@@ -88,20 +110,21 @@ class Errand(Traveller, Dialogue):
         first, *others = cls.legs
         opening = (_AT_HOME if cls.at_home else _FLYING if first.name == "flight" else _AWAY)[variety]
         messages = [
-            f"{opening} {first.request(variety)} {_CLOCKS}",
-            f"{_PARTY[variety]} Now, that {first.name} booking. {first.conditions(variety)}",
+            f"{opening} {first.request(variety)} {_CLOCKS[variety]}",
+            f"{_PARTY[variety].replace('@', first.name)} {first.conditions(variety)}",
         ]
+        told = []
+        for number, leg in enumerate(others, start=1):
+            own = (variety + number) % 3  # So that one leg doesn't sound like the last.
+            told.append(f"{_NEXT_LEG[own].replace('@', leg.name)} {leg.request(own)} {leg.conditions(own)}")
         together = len(others) // _MOST_MESSAGES_OF_LEGS + 1
-        for at in range(0, len(others), together):
-            told = (f"{leg.request(variety)} {leg.conditions(variety)}" for leg in others[at : at + together])
-            messages.append(" Also: ".join(told))
+        messages += [" ".join(told[at : at + together]) for at in range(0, len(told), together)]
         if cls.changes:
             name, _, part = cls.changes.rpartition("_")
-            thought = (
-                _SECOND_THOUGHTS.get(part, _ANOTHER_WISH).replace("@", name).replace("CHANGED", cls.changes)
-            )
-            messages = [*(message.replace(f"{{{cls.changes}}}", "{old}") for message in messages), thought]
-        return f"{' || '.join(messages)} {_CLOSINGS[variety]} {cls.question}"
+            thought = _SECOND_THOUGHTS.get(part, _ANOTHER_WISH)[variety]
+            messages = [message.replace(f"{{{cls.changes}}}", "{old}") for message in messages]
+            messages.append(thought.replace("@", name).replace("CHANGED", cls.changes))
+        return f"{' || '.join(messages)} {(_EACH_TOTAL if others else _ONE_TOTAL)[variety]} {cls.question}"
 
     def sample(self, world: World, rng: Random) -> Params:
         p = draw_legs(world, rng, self.legs, at_home=self.at_home, profile_decides=self.profile_decides)

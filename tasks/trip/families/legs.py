@@ -44,7 +44,7 @@ CHEAPEST = Preference(
     [
         "Of those that fit, take the cheapest.",
         "Go for the lowest price that fits.",
-        "Then the cheapest wins.",
+        "If several fit, I'll have the cheapest.",
     ],
     lambda offer: offer["price"],
 )

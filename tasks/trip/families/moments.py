@@ -43,7 +43,7 @@ class AfterCall(At):
     zoned = True
 
     def words(self, *, exact: bool) -> str:
-        return "exactly " * exact + "45 minutes after a call of mine (which ends on {@_at}, {@_zone} time)"
+        return "exactly " * exact + "45 minutes after I get off a call (it ends on {@_at}, {@_zone} time)"
 
     def draw(self, known: Situation, first_day: date, rng: Random) -> dict[str, Any]:
         elsewhere = [city for city in sorted(known.offsets) if city != known.city]

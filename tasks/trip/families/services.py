@@ -13,11 +13,11 @@ def _seats(name: str, noun: str, *needs: str) -> Service:
     return Service(name, noun, "visit", "people", needs, wordings)
 
 
-def _tickets(name: str, noun: str) -> Service:
+def _tickets(name: str, noun: str, verb: str) -> Service:
     wordings = [
         f"Get us a ticket each for a {noun} that starts no earlier than WHEN, but on that same local day.",
-        f"I'd like tickets for all of us to a {noun}. The earliest start we can do is WHEN, and no later day works.",
-        f"We all want to go to a {noun}, starting any time from WHEN to the end of that local day.",
+        f"I'd like {noun} tickets for all of us. The earliest start we can do is WHEN, and no later day works.",
+        f"We all want to {verb} a {noun}, starting any time from WHEN to the end of that local day.",
     ]
     return Service(name, noun, "scheduled", "tickets", ["step_free"], wordings)
 
@@ -44,7 +44,7 @@ HOTEL = Service(
         "We get in WHEN. Book one hotel room that sleeps all of us, for {@_nights} nights from our local arrival day.",
         "We arrive WHEN, and need one hotel room big enough for everyone, for {@_nights} nights from our "
         "local arrival day.",
-        "I want a hotel for {@_nights} nights, all of us in one room. We come WHEN, and check in on our "
+        "I want a hotel for {@_nights} nights, all of us in one room. We get there WHEN, and check in on our "
         "local arrival day.",
     ],
     {"nights": [6, 7]},
@@ -89,7 +89,7 @@ DESSERT = Service(
         "We want one kind of dessert from a shop, a portion per person, ready for collection WHEN.",
     ],
 )
-CRUISE = _tickets("cruises", "cruise")
+CRUISE = _tickets("cruises", "cruise", "go on")
 KAYAK = Service(
     "kayaks",
     "kayak",
@@ -102,7 +102,7 @@ KAYAK = Service(
         "We all want to go kayaking WHEN, in singles, one boat per person.",
     ],
 )
-SHOW = _tickets("shows", "show")
+SHOW = _tickets("shows", "show", "see")
 DELIVERY = Service(
     "delivery",
     "delivery",
