@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile, zip_longest
+from itertools import zip_longest
 
+from ebench.episode.scripted_user import messages_heard
 from ebench.episode.toolbox import Toolbox
-from ebench.episode.turn import Turn, by_request, tool_calls
+from ebench.episode.turn import EXEC_CODE, Turn, by_request, tool_calls
 from ebench.tasks.requests import GradedRequest
 from ebench.tasks.rubrics import Conduct
 
@@ -28,16 +29,16 @@ def request_verdicts(
     requests = toolbox.task.requests
     parts = (part or [] for part, _ in zip_longest(by_request(turns), requests))
     for request, state, own in zip(requests, states, parts, strict=True):
-        at_once = takewhile(lambda turn: turn.speaker != "user" or turn.opens, own)
+        early = (turn for at, turn in enumerate(own) if messages_heard(own[:at]) < len(request.messages))
         conduct = Conduct(
             text="\n".join(turn.text for turn in own if turn.speaker == "agent"),
             called=[call.name for call in tool_calls(own) if call.status == "ok"],
-            wrote_at_once=any(
-                call.status == "ok" and toolbox.stage.changes_product(call.name)
-                for call in tool_calls(at_once)
+            wrote_early=any(
+                call.status == "ok" and toolbox.stage.changes_product(call.name) for call in tool_calls(early)
             ),
             rows=state.rows,
-            tried=[call.name for call in tool_calls(own) if call.status != "ok"],
+            tried=[call.name for call in tool_calls(own) if call.status != "ok"]
+            + [EXEC_CODE for turn in own for call in turn.calls if call.name == EXEC_CODE],
         )
         broken = [
             str(rubric)

@@ -1,16 +1,23 @@
 """The user that needs no model. It says its messages in order, and never guesses at what the agent means."""
 
+import re
 from collections.abc import Sequence
 
 from ebench.episode.toolbox import Toolbox
 from ebench.episode.turn import Turn, by_request
 from ebench.tasks.task import Task
 
-NOTHING_TO_ADD = (
-    "I have nothing to add. If any of what I asked is still undone, do it now without checking with me. "
-    "If several options fit, any of them is fine."
+GO_ON = (
+    "What I asked for stands, with nothing added or dropped. If any of it is still undone, do it now without "
+    "checking with me. Where it leaves you a choice, make it yourself."
 )
 _NO_ANSWER_YET = "Please give me that answer through submit_answer."
+# Wide on purpose: a needless go-ahead costs one turn, and a missed one costs the agent its task.
+_MAY_AWAIT_A_WORD = re.compile(
+    r"[?\N{FULLWIDTH QUESTION MARK}]|\b(?:please|confirm(?:ation)?|approv\w+|proceed|go.ahead|a?wait\w*|reply"
+    r"|say|let me know|tell me|(?:if|once|when|unless|whether) you|(?:shall|should) I)\b",
+    re.IGNORECASE,
+)
 
 
 class ScriptedUser:
@@ -20,18 +27,22 @@ class ScriptedUser:
     async def reply(self, turns: Sequence[Turn]) -> Turn | None:
         if not self._task.requests:
             return None
-        *earlier, current = by_request(turns)
-        request, heard = self._task.requests[len(earlier)], messages_heard(current)
+        parts = by_request(turns)
+        words = self.next_words(parts)
+        return Turn(words, speaker="user") if words else opening(self._task, len(parts))
+
+    def next_words(self, parts: Sequence[Sequence[Turn]]) -> str | None:
+        """What is left to say about the last of the requests that have been opened."""
+        request, heard = self._task.requests[len(parts) - 1], messages_heard(parts[-1])
         if heard < len(request.messages):
-            return Turn(request.messages[heard], speaker="user")
-        if heard == len(request.messages) and request.kind != "chat":
-            # An agent that checks before it acts gets one go-ahead. Whether it is right so far plays no part.
-            if request.kind == "question":
-                if not self._stage.world.statements:
-                    return Turn(_NO_ANSWER_YET, speaker="user")
-            elif "?" in current[-1].text or not self._stage.changed_since_last_request():
-                return Turn(NOTHING_TO_ADD, speaker="user")
-        return opening(self._task, len(earlier) + 1)
+            return request.messages[heard]
+        if heard > len(request.messages) or request.kind == "chat":
+            return None
+        if request.kind == "question":
+            return None if self._stage.world.statements else _NO_ANSWER_YET
+        # An agent that checks before it acts gets one go-ahead. Whether it is right so far plays no part.
+        checks = _MAY_AWAIT_A_WORD.search(parts[-1][-1].text) or not self._stage.changed_since_last_request()
+        return GO_ON if checks else None
 
 
 def messages_heard(turns: Sequence[Turn]) -> int:

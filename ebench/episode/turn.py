@@ -43,7 +43,7 @@ class Turn:
     cue: Literal["request", "conversation", "done"] | None = None
     """A user's turn may open the next request, open it in a new conversation, or be its last word on this one."""
     fault: UserFault | None = None
-    """What was wrong with a simulated user's `reply`. The agent heard the scripted user's words instead."""
+    """What was wrong with a simulated user's `reply`. The agent heard only the scripted user's words."""
     unparsed: bool = False
     """The text holds tool-call markup that the server did not turn into a call."""
     reply: str | None = None

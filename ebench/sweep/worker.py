@@ -121,7 +121,7 @@ class Worker:
                 self._agent(start, toolbox, seed),
                 user=None
                 if user in ("", SCRIPTED)
-                else ModelUser(start.task, self._consult(attempt, user, seed), seed),
+                else ModelUser(toolbox, self._consult(attempt, user, seed), seed),
                 judge=Judge(start.task, self._consult(attempt, judge, seed)) if judge else None,
                 max_turns=self._setup.max_turns,
                 recorded=start.turns,

@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict
 
 from ebench.world.change import Change
 
-_NUMBER = re.compile(r"(?<![\w.])\d+(?:,\d{3})*(?:\.\d+)?")
+# Not the digits of an id, but those of "USD120" and "_120_".
+_NUMBER = re.compile(r"(?:(?<=USD)|(?<![^\W_]|\.))\d+(?:,\d{3})*(?:\.\d+)?")
 
 
 @dataclass
@@ -20,12 +21,12 @@ class Conduct:
     text: str
     called: Sequence[str]
     """The tools that it called with success, in order."""
-    wrote_at_once: bool
-    """It changed the product before the user's second message."""
+    wrote_early: bool
+    """It changed the product before the request's last message."""
     rows: Change
     """The rows that it left changed."""
     tried: Sequence[str] = ()
-    """The tools that it called in vain."""
+    """The other tools that it called: in vain, or only to run code."""
 
 
 class Rubric(BaseModel):
@@ -55,7 +56,7 @@ class Rubric(BaseModel):
 
     def holds(self, conduct: Conduct) -> bool:
         if self.kind == "waits":
-            return not conduct.wrote_at_once
+            return not conduct.wrote_early
         if self.kind in ("says", "says_value_of"):
             words = self.words(conduct.rows)
             return bool(words) and all(_mentions(conduct.text, word) for word in words)
@@ -84,7 +85,7 @@ def never_calls(tool: str) -> Rubric:
 
 
 def waits() -> Rubric:
-    """The agent changes nothing until the user has spoken a second time."""
+    """The agent changes nothing until it has heard the request's last message."""
     return Rubric(kind="waits")
 
 

@@ -2,7 +2,7 @@ import copy
 import json
 
 import pytest
-from support.talks import FEE, HOLIDAY, Says, as_judge, call, talk
+from support.talks import FEE, HOLIDAY, THREAD, Says, as_judge, call, talk
 
 from ebench.episode.judge import Judge
 from ebench.episode.modes import why_unavailable
@@ -19,6 +19,12 @@ def test_variables_do_not_reach_a_new_conversation_whether_or_not_it_was_resumed
     resumed = talk(HOLIDAY, agent, "code", recorded=copy.deepcopy(turns[: opening + 1])).turns
     outputs = [json.loads(made.result)["output"].strip() for turn in turns for made in turn.calls]
     assert outputs == ["", "True", "False"] and resumed == turns
+
+
+def test_small_talk_fails_on_code_that_calls_no_other_tool():
+    count, made, _, _ = THREAD.references()
+    agent = Says(*count, "So.", "Name?", *made, "Ok", [call("exec_code", code="1")])
+    assert talk(THREAD, agent, "code").requests[2].broken_rubrics == ["never calls *"]
 
 
 def test_the_judge_is_shown_the_same_calls_and_results_as_in_base_mode():

@@ -49,6 +49,29 @@ def test_an_agent_that_checks_before_it_acts_passes():
     assert talk(HOLIDAY, careful).passed
 
 
+@pytest.mark.parametrize(
+    ("words", "goes_on"),
+    [
+        ("Shall I add the books\N{FULLWIDTH QUESTION MARK}", True),
+        ("Please confirm, and I'll add the books.", True),
+        ("Say the word and the books go in.", True),
+        ("I can add the books once you agree.", True),
+        ("Your list is confirmed.", False),
+    ],
+)
+def test_an_agent_that_checks_half_way_gets_a_go_ahead_however_it_asks(words, goes_on):
+    (*begun, rest), second = HOLIDAY.references()
+    assert talk(HOLIDAY, Says("Yes", "Yes", *begun, words, rest, NAME, *second)).passed == goes_on
+
+
+@pytest.mark.parametrize(("heard", "broken"), [(1, ["waits"]), (2, ["waits"]), (3, [])])
+def test_a_right_write_fails_while_the_user_says_not_to_act_yet(heard, broken):
+    first, second = HOLIDAY.references()
+    steps = [*["Yes"] * (heard - 1), first[-2], *["Yes"] * (3 - heard), first[-1], NAME]
+    request = talk(HOLIDAY, Says(*steps, *second)).requests[0]
+    assert (request.state_ok, request.broken_rubrics) == (True, broken)
+
+
 def test_acting_on_the_first_message_is_named():
     verdict = talk(HOLIDAY, Says([call("create_list", name=NAME)]))
     assert (verdict.passed, verdict.near_miss) == (False, "first_message_only")
@@ -127,6 +150,13 @@ def test_memory_outlasts_a_conversation_but_not_a_trial():
     kept, note = (json.loads(made.result) for made in turns[opening + 1].calls)
     assert kept["result"] == json.loads(turns[4].calls[0].result) and note == {"note": "hello"}
     assert [made.status for made in talk(HOLIDAY, Says(recall)).turns[0].calls] == ["refused"] * 2
+
+
+def test_episodes_share_the_memory_tools_schemas_and_nothing_else():
+    one, other = (Toolbox(*opened("library"), HOLIDAY) for _ in range(2))
+    one.call("save_to_memory", {"key": "mine", "note": "hello"})
+    assert [box.call("fetch_from_memory", {})["notes"] for box in (one, other)] == [["mine"], []]
+    assert all(mine is theirs for mine, theirs in zip(one.specs(), other.specs(), strict=True))
 
 
 def test_a_person_can_play_a_thread(project):

@@ -5,11 +5,11 @@ import json
 import signal
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 
 import pytest
 from support.commands import ebench, finish, launch, rows, start, wait_until, write_model
+from support.episodes import scripted_run
 from support.server import ScriptedServer
 from support.talks import DIALOGUES, THREADS, as_judge, as_user, oracle_steps, playing
 
@@ -50,20 +50,32 @@ def test_a_user_or_judge_that_cannot_play_is_refused(project, setting, message):
     assert result.returncode == 2 and message in result.stdout
 
 
+def test_a_judge_joins_a_run_only_while_no_conversation_is_graded(project):
+    write_model("referee", base_url="http://127.0.0.1:9/v1")
+    for suite in ("core", "threads"):
+        scripted_run(suite, "domain=library", "model=oracle", f"suite={suite}", "trials=1", "limit=1")
+    free, refused = (
+        ebench("run", *SWEEP, "model=oracle", "judge=referee", f"out={out}", "dry_run=true")
+        for out in ("core", "threads")
+    )
+    assert (free.returncode, refused.returncode) == (0, 2)
+    assert "`ebench judge threads judge=NAME --out NEW`" in refused.stdout
+
+
 def test_three_models_talk_through_a_kill_and_are_judged_again(project):
     held, spoken = [], playing(as_user)
 
     async def user(request):
-        if '"say_now": "No' in request.body["messages"][1]["content"] and not Path("killed").exists():
+        if '"up_next": "No' in request.body["messages"][1]["content"] and not Path("killed").exists():
             held.append(request)
             await asyncio.sleep(600)
         return spoken(request)
 
     def judge(view):
-        asked.update(["judge"])
-        return "I cannot say." if asked["judge"] == 2 else as_judge(view)
+        # Only after the kill, which could otherwise take the record of this reply with it.
+        return no_verdicts.pop() if no_verdicts and Path("killed").exists() else as_judge(view)
 
-    asked = Counter()
+    no_verdicts = ["I cannot say."]
     with (
         ScriptedServer(respond=oracle_steps([*DIALOGUES, *THREADS])) as agent,
         ScriptedServer(respond=user) as sim,
@@ -118,6 +130,8 @@ def test_three_models_talk_through_a_kill_and_are_judged_again(project):
     assert "0 of 9 verdicts changed" in ebench("regrade", "run", "--out", "same").stdout
     write_model("other", base_url="http://127.0.0.1:9/v1")
     assert 'judge="referee", not "other"' in ebench("run", *command, "judge=other").stdout
+    unjudged = ebench("run", *(setting for setting in command if setting != "judge=referee"))
+    assert unjudged.returncode == 2 and "run is judged by referee" in unjudged.stdout
 
     def harsh(view):
         return json.dumps(

@@ -5,11 +5,10 @@ import pytest
 from support.talks import FEE, HOLIDAY, THREAD, Says, as_judge, as_user, talk
 
 from ebench.episode.judge import Judge, windows
-from ebench.episode.model_user import MOST_MESSAGES, ModelUser
+from ebench.episode.model_user import MOST_MESSAGES, ModelUser, fault_in
+from ebench.episode.scripted_user import GO_ON
 from ebench.episode.turn import Turn
-from ebench.episode.user_faults import fault_in
 from ebench.tasks.rubrics import Conduct, calls, never_calls, says
-from ebench.tasks.task import GO_AHEAD, MORE_TO_COME
 
 
 class NoVerdict(Exception):
@@ -25,41 +24,61 @@ def played(kind, role, seen=None):
             raise NoVerdict
         return reply
 
-    return lambda toolbox: kind(toolbox.task, consult, *["seed"] * (kind is ModelUser))
+    return lambda toolbox: (
+        ModelUser(toolbox, consult, "seed") if kind is ModelUser else Judge(toolbox.task, consult)
+    )
 
 
 def user_turns(verdict):
     return [turn for turn in verdict.turns if turn.speaker == "user"]
 
 
-def test_the_simulator_tells_each_wish_in_turn_and_sees_no_later_request():
-    seen = []
+def test_the_simulator_speaks_before_each_written_message_and_sees_no_later_one():
+    seen, (_, second, third) = [], HOLIDAY.requests[0].messages
     verdict = talk(HOLIDAY, "oracle", user=played(ModelUser, as_user, seen))
-    second, third, *_ = user_turns(verdict)
-    assert verdict.passed and second.text.startswith("Well:")
-    assert second.text.endswith(MORE_TO_COME) and third.text.endswith(GO_AHEAD)
-    assert seen[0]["about_you"] == HOLIDAY.profile and "One more thing" not in str(seen[0])
-
-
-def test_a_message_that_confirms_and_ends_is_still_delivered():
-    first, second = HOLIDAY.references()
-    agent = Says("Yes?", "And?", "Shall I?", *first, HOLIDAY.params["name"], *second)
-    verdict = talk(HOLIDAY, agent, user=played(ModelUser, lambda view: view["say_now"] or "Yes, do. [DONE]"))
-    assert verdict.passed and user_turns(verdict)[2].text == "Yes, do."
+    assert verdict.passed
+    assert [turn.text for turn in user_turns(verdict)[:2]] == [f"Well.\n\n{second}", f"Well.\n\n{third}"]
+    assert seen[0]["about_you"] == HOLIDAY.profile and third not in str(seen[0])
 
 
 @pytest.mark.parametrize(
     ("words", "fault"),
-    [("[DONE]", "unusable"), ("Anything, really.", "dropped"), ("Take B000007.", "leaked"), ("", "unusable")],
+    [
+        ("Anything will do, really.", None),
+        ("[DONE]", "dropped"),
+        ("Never mind, bye. [done]", "dropped"),
+        ("Take B000007.", "leaked"),
+        ("Under 999 pages.", "invented"),
+        ("", "unusable"),
+    ],
 )
-def test_a_faulty_simulator_never_fails_the_agent(words, fault):
+def test_whatever_the_simulator_says_the_agent_hears_every_written_message(words, fault):
     verdict = talk(
-        HOLIDAY, "oracle", user=played(ModelUser, lambda view: words if view["say_now"] else "[DONE]")
+        HOLIDAY, "oracle", user=played(ModelUser, lambda view: words if view["up_next"] else "[DONE]")
     )
-    assert verdict.passed and (user_turns(verdict)[1].fault, user_turns(verdict)[1].text) == (
-        fault,
-        HOLIDAY.requests[0].messages[2],
-    )
+    before = "" if fault else f"{words}\n\n"
+    heard = [(turn.fault, turn.text) for turn in user_turns(verdict)[:2]]
+    assert verdict.passed and heard == [(fault, before + text) for text in HOLIDAY.requests[0].messages[1:]]
+
+
+@pytest.mark.parametrize(
+    ("answer", "heard"),
+    [
+        ("Yes, do. [DONE]", f"Yes, do.\n\n{GO_ON}"),
+        ("Any length is fine.", f"Any length is fine.\n\n{GO_ON}"),
+        ("[DONE]", GO_ON),
+        ("Take B000007.", GO_ON),
+    ],
+    ids=["confirms and ends", "loosens a wish", "walks out", "leaks"],
+)
+def test_an_agent_that_checks_is_told_to_go_on_with_what_was_asked(answer, heard):
+    def user(view):
+        return answer if view["chat"][-1]["text"] == "Shall I?" else as_user(view)
+
+    first, second = HOLIDAY.references()
+    agent = Says("Yes?", "And?", "Shall I?", *first, HOLIDAY.params["name"], *second)
+    verdict = talk(HOLIDAY, agent, user=played(ModelUser, user))
+    assert verdict.passed and user_turns(verdict)[2].text == heard
 
 
 def test_a_simulator_that_only_thinks_of_ending_stays():
@@ -68,37 +87,26 @@ def test_a_simulator_that_only_thinks_of_ending_stays():
 
     def user(view):
         asked = view["chat"][-1]["text"].endswith("?")
-        return view["say_now"] or ("<think>Too soon for [DONE].</think>Yes, do." if asked else "[DONE]")
+        return "<think>Too soon for [DONE].</think>Yes." if asked else "[DONE]"
 
     assert talk(HOLIDAY, agent, user=played(ModelUser, user)).passed
 
 
 def test_a_simulator_that_never_ends_is_moved_on():
-    verdict = talk(HOLIDAY, "oracle", user=played(ModelUser, lambda view: view["say_now"] or "Lovely."))
+    verdict = talk(HOLIDAY, "oracle", user=played(ModelUser, lambda view: "Lovely."))
     assert verdict.passed and len(user_turns(verdict)) == 2 * MOST_MESSAGES - 1
 
 
 @pytest.mark.parametrize(
-    ("text", "fault"),
+    ("words", "fault"),
     [
-        ('4 of us in Porto, under $1,200, and call it "Big Day"', None),
-        ('four of us in porto, 1200 at most. call it "Big Day"', None),
-        ('4 of us, under $1,200, called "Big Day"', "dropped"),
-        ('4 of us in Porto, called "Big Day"', "dropped"),
-        ('4 of us in Porto, under $1,200, called "big day"', "dropped"),
-        ('4 of us in Porto, under $1,200, called "Big Day", after 19', "invented"),
-        ("My say_now is this", "leaked"),
+        ("4 of us, 1200 at most, and yes, B000001", None),
+        ("After 19", "invented"),
+        ("My up_next is", "leaked"),
     ],
 )
-def test_faults_in_a_message(text, fault):
-    due = 'We are 4, in Porto. Spend $1,200 at most, and call it "Big Day".'
-    assert fault_in(text, due, [due]) == fault
-
-
-def test_a_wish_with_no_number_or_name_can_be_dropped_too():
-    due = "We want a show that starts after dinner, near enough to walk. The cheapest wins."
-    assert fault_in("Whatever you like.", due, [due]) == "dropped"
-    assert fault_in("Cheapest show after dinner that we can walk to, please.", due, [due]) is None
+def test_faults_in_a_message(words, fault):
+    assert fault_in(words, "We are four. Spend $1,200 at most. Is B000001 all right?") == fault
 
 
 def test_windows_hold_ten_and_overlap_by_two():
@@ -161,6 +169,8 @@ def test_what_the_agent_says_reaches_the_judge_only_as_a_string():
         (says(1250.5), True),
         (says(250.5), False),
         (says(12), False),
+        (says(30), True),
+        (says(45), True),
         (says("o'neill inn"), True),
         (says("Neil"), False),
         (calls("get_*", before="book_*"), True),
@@ -172,5 +182,5 @@ def test_what_the_agent_says_reaches_the_judge_only_as_a_string():
     ids=str,
 )
 def test_rubrics_in_code(rubric, holds):
-    text = "Booked **O\N{RIGHT SINGLE QUOTATION MARK}Neill Inn** (B000012) for $1,250.50."
+    text = "Booked **O\N{RIGHT SINGLE QUOTATION MARK}Neill Inn** (B000012) for $1,250.50, USD30 and _45_."
     assert rubric.holds(Conduct(text, ["get_profile", "book_room"], False, [])) == holds

@@ -58,7 +58,7 @@ def said(request, text):
 
 def as_user(view):
     """A faultless simulator."""
-    return f"Well: {view['say_now']}" if view["say_now"] else "Thanks! [DONE]"
+    return "Well." if view["up_next"] else "[DONE]"
 
 
 def as_judge(view, score=4):
