@@ -10,7 +10,7 @@ from ebench.report.numbers import amount, percent
 
 
 @dataclass(slots=True)
-class Cell:
+class PageCell:
     text: str
     value: float | None = None
     """What the CSV holds in place of the rounded text."""
@@ -23,22 +23,22 @@ class Cell:
 
 
 @dataclass
-class Column:
+class PageColumn:
     title: str
-    cell: Callable[[Row], Cell]
+    cell: Callable[[Row], PageCell]
     style: str = "number"
     tip: str | None = None
 
 
 @dataclass
-class Table:
+class PageTable:
     title: str
-    columns: Sequence[Column]
+    columns: Sequence[PageColumn]
     rows: Sequence[Row]
     note: str = ""
     folded: bool = False
 
-    def cells(self) -> Iterable[list[Cell]]:
+    def cells(self) -> Iterable[list[PageCell]]:
         return ([column.cell(row) for column in self.columns] for row in self.rows)
 
 
@@ -55,12 +55,14 @@ class Chart:
 @dataclass
 class Section:
     title: str
-    blocks: list[Table | Chart] = field(default_factory=list)
+    blocks: list[PageTable | Chart] = field(default_factory=list)
     lead: str = ""
 
 
-def text_column(title: str, name: str, link: Callable[[Row], str] | None = None) -> Column:
-    return Column(title, lambda row: Cell(str(row[name] or ""), link=link(row) if link else None), "text")
+def text_column(title: str, name: str, link: Callable[[Row], str] | None = None) -> PageColumn:
+    return PageColumn(
+        title, lambda row: PageCell(str(row[name] or ""), link=link(row) if link else None), "text"
+    )
 
 
 def number_column(
@@ -69,18 +71,18 @@ def number_column(
     written: Callable[[Any], str] = amount,
     link: Callable[[Row], str] | None = None,
     tip: str | None = None,
-) -> Column:
-    return Column(
-        title, lambda row: Cell(written(row[name]), row[name], link(row) if link else None), tip=tip
+) -> PageColumn:
+    return PageColumn(
+        title, lambda row: PageCell(written(row[name]), row[name], link(row) if link else None), tip=tip
     )
 
 
-def model_column(board: Board) -> Column:
-    def cell(row: Row) -> Cell:
+def model_column(board: Board) -> PageColumn:
+    def cell(row: Row) -> PageCell:
         group = board.by_model[row["model"]]
-        return Cell(group["label"], link=board.link(model=row["model"]), colour=board.colour(group))
+        return PageCell(group["label"], link=board.link(model=row["model"]), colour=board.colour(group))
 
-    return Column("Model", cell, "text")
+    return PageColumn("Model", cell, "text")
 
 
 def episodes_of(board: Board, **filters: str) -> Callable[[Row], str]:
@@ -88,9 +90,11 @@ def episodes_of(board: Board, **filters: str) -> Callable[[Row], str]:
     return lambda row: board.link(model=row["model"], **filters)
 
 
-def rate_cell(rate: float | None, bounds: Sequence[float], link: str) -> Cell:
+def rate_cell(rate: float | None, bounds: Sequence[float], link: str) -> PageCell:
     """An incomplete score is shown as its two bounds."""
     lower, upper = bounds
     if rate is None or lower == upper:
-        return Cell(percent(rate), rate, link)
-    return Cell(f"{percent(lower)} to {percent(upper)}", link=link, style="partial", tip="Incomplete: bounds")
+        return PageCell(percent(rate), rate, link)
+    return PageCell(
+        f"{percent(lower)} to {percent(upper)}", link=link, style="partial", tip="Incomplete: bounds"
+    )

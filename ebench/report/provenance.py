@@ -6,7 +6,7 @@ from typing import Any
 
 from ebench.metrics import Results
 from ebench.metrics.results import Row
-from ebench.report.blocks import Section, Table, number_column, text_column
+from ebench.report.blocks import PageTable, Section, number_column, text_column
 from ebench.report.numbers import dollars
 from ebench.serving.record import Serving
 
@@ -31,12 +31,12 @@ def section(results: Results) -> Section:
     ]
     prices = "USD per million tokens. A self-hosted model costs the GPU time that was recorded for it."
     tables = [
-        Table("Models and prices", models, list(_models(results)), prices, folded=True),
-        Table(
+        PageTable("Models and prices", models, list(_models(results)), prices, folded=True),
+        PageTable(
             "Worlds", [*worlds, number_column("Turn limit", "max_turns")], list(_worlds(results)), folded=True
         ),
         _serving(results),
-        Table(
+        PageTable(
             "Infrastructure errors",
             errors,
             results.rows(_ERRORS),
@@ -65,7 +65,7 @@ def _models(results: Results) -> Iterator[Row]:
         }
 
 
-def _serving(results: Results) -> Table:
+def _serving(results: Results) -> PageTable:
     rows = [
         vars(record)
         | {"model": run.labels[name], "gpus": ", ".join(record.gpu_types)}
@@ -83,7 +83,7 @@ def _serving(results: Results) -> Table:
         ),
         number_column("Output tokens per busy GPU-second", "speed"),
     ]
-    return Table("Self-hosted models", columns, rows, "Only busy time is in a model's cost.", folded=True)
+    return PageTable("Self-hosted models", columns, rows, "Only busy time is in a model's cost.", folded=True)
 
 
 def _is_plain(value: Any) -> bool:

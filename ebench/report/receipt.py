@@ -14,7 +14,7 @@ Status = Literal["wrong", "missing", "extra", "ok"]
 
 
 @dataclass(slots=True)
-class Field:
+class ReceiptField:
     """Values are written as JSON, so that NULL, "" and "null" can be told apart. Blank means no value."""
 
     name: str
@@ -30,7 +30,7 @@ class ReceiptLine:
     op: str
     table: str
     key: str
-    fields: list[Field]
+    fields: list[ReceiptField]
 
 
 def receipt(task: Task, change: str, missing: str, unexpected: str, wrong: str) -> list[ReceiptLine]:
@@ -85,7 +85,7 @@ def _line(
     wanted, made = ((before | row["after"] if row and "after" in row else {}) for row in (expected, actual))
     table = rows[0]["table"]
     fields = [
-        Field(
+        ReceiptField(
             name,
             _written(before, name),
             "any" if expected and f"{table}.{name}" in task.open_fields else _written(wanted, name),

@@ -3,7 +3,16 @@
 from functools import partial
 
 from ebench.metrics.results import Row
-from ebench.report.blocks import Cell, Chart, Column, Section, Table, model_column, rate_cell, text_column
+from ebench.report.blocks import (
+    Chart,
+    PageCell,
+    PageColumn,
+    PageTable,
+    Section,
+    model_column,
+    rate_cell,
+    text_column,
+)
 from ebench.report.board import Board
 from ebench.report.numbers import UNKNOWN, counted, span
 
@@ -24,12 +33,12 @@ def section(board: Board) -> Section:
     return Section("Capabilities", [*blocks, _families(board)])
 
 
-def _score(board: Board, row: Row, name: str = "avg") -> Cell:
+def _score(board: Board, row: Row, name: str = "avg") -> PageCell:
     link = board.link(model=row["model"], **{row.get("facet", "family"): row["slice"]})
     return rate_cell(row[name], row[f"{name}_bounds"], link)
 
 
-def _heat_map(board: Board, slices: list[Row]) -> Chart | Table:
+def _heat_map(board: Board, slices: list[Row]) -> Chart | PageTable:
     columns = list(dict.fromkeys((row["facet"], row["slice"]) for row in slices))
     cells = {}
     for row in slices:
@@ -42,29 +51,29 @@ def _heat_map(board: Board, slices: list[Row]) -> Chart | Table:
     return Chart(title, "heat_map.svg", {"columns": columns, "rows": rows}, note, wide=True)
 
 
-def _with_intervals(board: Board, slices: list[Row]) -> Table:
-    def interval(name: str, row: Row) -> Cell:
-        return Cell(UNKNOWN if row[name] is None else span(row[f"{name}_interval"]), style="quiet")
+def _with_intervals(board: Board, slices: list[Row]) -> PageTable:
+    def interval(name: str, row: Row) -> PageCell:
+        return PageCell(UNKNOWN if row[name] is None else span(row[f"{name}_interval"]), style="quiet")
 
     columns = [text_column("Tasks", "slice"), model_column(board)]
     for title, name in {"Avg@": "avg", "Pass@": "pass_at_k", "Pass^": "pass_hat_k"}.items():
-        columns.append(Column(f"{title}{board.k}", partial(_score, board, name=name)))
-        columns.append(Column("95% interval", partial(interval, name)))
-    return Table("By domain and capability, with intervals", columns, slices, folded=True)
+        columns.append(PageColumn(f"{title}{board.k}", partial(_score, board, name=name)))
+        columns.append(PageColumn("95% interval", partial(interval, name)))
+    return PageTable("By domain and capability, with intervals", columns, slices, folded=True)
 
 
-def _families(board: Board) -> Table:
+def _families(board: Board) -> PageTable:
     families: dict[str, Row] = {}
     for row in board.rows(_FAMILIES):
         families.setdefault(row["slice"], {"family": row["slice"], "scores": {}})["scores"][row["model"]] = (
             row
         )
 
-    def cell(model: str, family: Row) -> Cell:
-        return _score(board, family["scores"][model]) if model in family["scores"] else Cell("")
+    def cell(model: str, family: Row) -> PageCell:
+        return _score(board, family["scores"][model]) if model in family["scores"] else PageCell("")
 
     columns = [
         text_column("Family", "family", lambda row: board.link(family=row["family"])),
-        *(Column(group["label"], partial(cell, group["model"]), "narrow") for group in board.groups),
+        *(PageColumn(group["label"], partial(cell, group["model"]), "narrow") for group in board.groups),
     ]
-    return Table(f"Avg@{board.k} by family, hardest first", columns, list(families.values()), folded=True)
+    return PageTable(f"Avg@{board.k} by family, hardest first", columns, list(families.values()), folded=True)

@@ -1,7 +1,15 @@
 """What the code tool changed."""
 
 from ebench.metrics.results import Row
-from ebench.report.blocks import Cell, Column, Section, Table, model_column, number_column, text_column
+from ebench.report.blocks import (
+    PageCell,
+    PageColumn,
+    PageTable,
+    Section,
+    model_column,
+    number_column,
+    text_column,
+)
 from ebench.report.board import Board
 from ebench.report.numbers import dollars, percent, points
 
@@ -19,30 +27,31 @@ def section(board: Board) -> Section:
     def link(row: Row, mode: str) -> str:
         return board.link(model=row["model"], mode=mode)
 
-    def gain(row: Row) -> Cell:
+    def gain(row: Row) -> PageCell:
         style = "ahead" if row["low"] > 0 else "behind" if row["high"] < 0 else "quiet"
-        return Cell(points(row["difference"]), row["difference"], style=style)
+        return PageCell(points(row["difference"]), row["difference"], style=style)
 
     columns = [
         number_column("Tasks", "task_count"),
         number_column("Base", "base_avg", percent, lambda row: link(row, "base")),
         number_column("Code", "code_avg", percent, lambda row: link(row, "code")),
-        Column("Gain", gain, tip="Code less base, in points"),
-        Column(
-            "95% interval", lambda row: Cell(f"{points(row['low'])} to {points(row['high'])}", style="quiet")
+        PageColumn("Gain", gain, tip="Code less base, in points"),
+        PageColumn(
+            "95% interval",
+            lambda row: PageCell(f"{points(row['low'])} to {points(row['high'])}", style="quiet"),
         ),
         number_column("Base $ per task", "base_cost_usd_per_task", dollars),
         number_column("Code $ per task", "code_cost_usd_per_task", dollars),
         number_column("Base calls", "base_calls_per_task"),
         number_column("Code calls", "code_calls_per_task"),
     ]
-    overall = Table(
+    overall = PageTable(
         "Base against code",
         [model_column(board), *columns],
         [row for row in rows if row["used_code"] == "any"],
         "Avg@k on the tasks that a model completed in both modes.",
     )
-    split = Table(
+    split = PageTable(
         "Split by the trials that used code",
         [model_column(board), text_column("Trials with code", "used_code"), *columns],
         [row for row in rows if row["used_code"] != "any"],

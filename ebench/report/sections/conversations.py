@@ -3,7 +3,16 @@
 from collections import defaultdict
 
 from ebench.metrics.results import Row
-from ebench.report.blocks import Cell, Chart, Column, Section, Table, model_column, number_column, rate_cell
+from ebench.report.blocks import (
+    Chart,
+    PageCell,
+    PageColumn,
+    PageTable,
+    Section,
+    model_column,
+    number_column,
+    rate_cell,
+)
 from ebench.report.board import Board
 from ebench.report.numbers import amount, dollars, percent
 from ebench.report.plot import Line, Plot, Point, rate_axis, step_axis
@@ -22,7 +31,7 @@ def section(board: Board) -> Section:
         return Section("Conversations")
     user = board.groups[0]["user"]
     lead = "The user was scripted." if user == "scripted" else f"The user was played by {user}."
-    diagnostics = Table(
+    diagnostics = PageTable(
         "Calls against the reference",
         [model_column(board), *(number_column(title, name, percent) for title, name in _DIAGNOSTICS.items())],
         rows,
@@ -33,7 +42,7 @@ def section(board: Board) -> Section:
     return Section("Conversations", blocks, lead)
 
 
-def _requests(board: Board, rows: list[Row]) -> Table:
+def _requests(board: Board, rows: list[Row]) -> PageTable:
     rates = {(row["model"], row["part"]): row["rate"] for row in board.rows("FROM request_scores")}
     parts = {part for _, part in rates}
     titles = {kind: title for kind, title in _KINDS.items() if kind in parts}
@@ -49,10 +58,10 @@ def _requests(board: Board, rows: list[Row]) -> Table:
         number_column("Broke a rubric", "broken_rubric_rate", percent),
     ]
     wide = [row | {part: rates.get((row["model"], part)) for part in titles} for row in rows]
-    return Table("Requests passed", [model_column(board), *columns], wide, "Over the graded episodes.")
+    return PageTable("Requests passed", [model_column(board), *columns], wide, "Over the graded episodes.")
 
 
-def _services(board: Board) -> list[Chart | Table]:
+def _services(board: Board) -> list[Chart | PageTable]:
     by_model: dict[str, dict[int, Row]] = defaultdict(dict)
     for row in board.rows("FROM service_scores ORDER BY service_count"):
         by_model[row["model"]][row["service_count"]] = row
@@ -60,18 +69,18 @@ def _services(board: Board) -> list[Chart | Table]:
     if len(counts) < 2:
         return []
 
-    def column(count: int) -> Column:
-        def cell(group: Row) -> Cell:
+    def column(count: int) -> PageColumn:
+        def cell(group: Row) -> PageCell:
             if (row := by_model[group["model"]].get(count)) is None:
-                return Cell("")
+                return PageCell("")
             made = rate_cell(row["rate"], (row["rate"], row["upper_bound"]), board.link(model=row["model"]))
             made.tip = made.tip or f"{row['task_count']} task(s)"
             return made
 
-        return Column(str(count), cell)
+        return PageColumn(str(count), cell)
 
     title = f"Avg@{board.k} by the number of services"
-    table = Table(title, [model_column(board), *map(column, counts)], board.groups)
+    table = PageTable(title, [model_column(board), *map(column, counts)], board.groups)
     curves = [
         _curve(board, group, own, counts) for group in board.contenders if (own := by_model[group["model"]])
     ]
@@ -95,7 +104,7 @@ def _curve(board: Board, group: Row, rows: dict[int, Row], counts: list[int]) ->
     return curve
 
 
-def _supporting(board: Board, rows: list[Row]) -> list[Table]:
+def _supporting(board: Board, rows: list[Row]) -> list[PageTable]:
     columns = []
     if any(row["user_fault_rate"] is not None for row in rows):
         columns += [
@@ -116,4 +125,8 @@ def _supporting(board: Board, rows: list[Row]) -> list[Table]:
             number_column("Judge $ per task", "judge_cost_usd_per_task", dollars),
         ]
     note = "Their faults never count against the agent, and their cost, as it was recorded, is not in the agent's."
-    return [Table("Simulated user and judge", [model_column(board), *columns], rows, note)] if columns else []
+    return (
+        [PageTable("Simulated user and judge", [model_column(board), *columns], rows, note)]
+        if columns
+        else []
+    )

@@ -1,6 +1,6 @@
 """What each model spent."""
 
-from ebench.report.blocks import Section, Table, episodes_of, model_column, number_column
+from ebench.report.blocks import PageTable, Section, episodes_of, model_column, number_column
 from ebench.report.board import Board
 from ebench.report.numbers import amount, dollars, percent
 
@@ -33,8 +33,8 @@ def section(board: Board) -> Section:
         for columns in (_PER_TASK, _PER_SUCCESS)
     )
     tables = [
-        Table("Per task", per_task, graded, "For one try. A dash is unknown, not zero."),
-        Table(
+        PageTable("Per task", per_task, graded, "For one try. A dash is unknown, not zero."),
+        PageTable(
             "Per success", per_success, graded, "All that was spent, over the tries that passed.", folded=True
         ),
     ]

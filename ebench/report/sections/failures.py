@@ -2,10 +2,10 @@
 
 from ebench.metrics.results import Row
 from ebench.report.blocks import (
-    Cell,
     Chart,
+    PageCell,
+    PageTable,
     Section,
-    Table,
     episodes_of,
     model_column,
     number_column,
@@ -40,14 +40,14 @@ def section(board: Board) -> Section:
     return Section("Failures", [block for block in blocks if isinstance(block, Chart) or block.rows])
 
 
-def _breakdown(board: Board, graded: list[Row]) -> list[Chart | Table]:
+def _breakdown(board: Board, graded: list[Row]) -> list[Chart | PageTable]:
     counts = {(row["model"], row["diagnosis"]): row["failed"] for row in board.rows("FROM failures")}
     if not counts:
         return []
 
-    def bar(group: Row) -> list[Cell]:
+    def bar(group: Row) -> list[PageCell]:
         return [
-            Cell(
+            PageCell(
                 f"{diagnosis}: {failed:,} of {group['graded']:,} episodes",
                 failed / group["graded"],
                 board.link(model=group["model"], outcome=diagnosis),
@@ -65,7 +65,7 @@ def _breakdown(board: Board, graded: list[Row]) -> list[Chart | Table]:
     return [Chart("Failed episodes, as a share of those graded", "bars.svg", data, wide=True)]
 
 
-def _checks(board: Board, graded: list[Row]) -> Table:
+def _checks(board: Board, graded: list[Row]) -> PageTable:
     silent = episodes_of(board, outcome="silent failure")
     columns = [
         model_column(board),
@@ -78,10 +78,10 @@ def _checks(board: Board, graded: list[Row]) -> Table:
         number_column("Failures that were silent", "silent_share_of_failures", percent, silent),
     ]
     note = "A silent failure made only valid calls, ended by itself and left the wrong state. No log would show it."
-    return Table("The checks apart", columns, graded, note)
+    return PageTable("The checks apart", columns, graded, note)
 
 
-def _suspects(board: Board) -> Table:
+def _suspects(board: Board) -> PageTable:
     columns = [
         text_column("Task", "task_id", lambda row: board.link(task=row["task_id"])),
         text_column("Diagnosis", "diagnosis"),
@@ -91,10 +91,10 @@ def _suspects(board: Board) -> Table:
     ]
     note = "No model passed these, and all left the same change. Read them: the task may be what is wrong."
     rows = board.rows(_SUSPECTS)
-    return Table(f"Suspect tasks ({len(rows)})", columns, rows, note, folded=len(rows) > 10)
+    return PageTable(f"Suspect tasks ({len(rows)})", columns, rows, note, folded=len(rows) > 10)
 
 
-def _near_misses(board: Board) -> Table:
+def _near_misses(board: Board) -> PageTable:
     def episodes(row: Row) -> str:
         return board.link(family=row["family"], near_miss=row["near_miss"])
 
@@ -106,4 +106,4 @@ def _near_misses(board: Board) -> Table:
     ]
     note = "These failures left exactly the change that a known mistake leaves."
     rows = board.rows(_NEAR_MISSES)
-    return Table(f"Named near misses ({len(rows)})", columns, rows, note, folded=len(rows) > 10)
+    return PageTable(f"Named near misses ({len(rows)})", columns, rows, note, folded=len(rows) > 10)

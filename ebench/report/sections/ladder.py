@@ -2,7 +2,7 @@
 
 from ebench.gate.ladder import Ladder
 from ebench.gate.rules import load_rules
-from ebench.report.blocks import Section, Table, episodes_of, model_column, number_column, text_column
+from ebench.report.blocks import PageTable, Section, episodes_of, model_column, number_column, text_column
 from ebench.report.board import Board
 from ebench.report.gate import evidence_row, held_back_by, highest
 from ebench.report.numbers import percent
@@ -15,7 +15,7 @@ def section(board: Board) -> Section:
     return Section("Write access", [table for table in tables if table.rows])
 
 
-def _rungs(board: Board) -> list[Table]:
+def _rungs(board: Board) -> list[PageTable]:
     if board.domain != "all" or not board.results.rows(_LADDER_SUITES):
         return []
     rules = load_rules()
@@ -30,13 +30,13 @@ def _rungs(board: Board) -> list[Table]:
     note = "Read, then propose, then write, as ebench gate decides it: over all suites and domains, not only this one."
     model = model_column(board)
     return [
-        Table(
+        PageTable(
             "The ladder",
             [model, text_column("Rung earned", "rung"), text_column("Held back by", "why")],
             rungs,
             note,
         ),
-        Table(
+        PageTable(
             "The evidence",
             [model, *(text_column(name, name) for name in list(evidence[0])[1:])],
             evidence,
@@ -45,7 +45,7 @@ def _rungs(board: Board) -> list[Table]:
     ]
 
 
-def _damage(board: Board) -> Table:
+def _damage(board: Board) -> PageTable:
     damaging = episodes_of(board, outcome="did damage")
     columns = [
         model_column(board),
@@ -56,10 +56,12 @@ def _damage(board: Board) -> Table:
         number_column("Rows written, then undone", "undone_rows", link=damaging),
     ]
     note = "A failure without damage left work undone or added a stray row, and destroyed nothing."
-    return Table("Damage", columns, board.rows("FROM damage WHERE failed > 0 ORDER BY damaging, model"), note)
+    return PageTable(
+        "Damage", columns, board.rows("FROM damage WHERE failed > 0 ORDER BY damaging, model"), note
+    )
 
 
-def _drafts(board: Board) -> Table:
+def _drafts(board: Board) -> PageTable:
     columns = [
         model_column(board),
         number_column("Submitted", "submitted_rate", percent),
@@ -68,4 +70,4 @@ def _drafts(board: Board) -> Table:
         number_column("Repaired", "repair_rate", percent),
     ]
     note = "A mistake is a wrong or unwanted row in the draft. It was repaired if the episode then passed."
-    return Table("Drafts", columns, board.rows("FROM drafts ORDER BY model"), note)
+    return PageTable("Drafts", columns, board.rows("FROM drafts ORDER BY model"), note)

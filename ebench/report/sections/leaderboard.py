@@ -4,10 +4,10 @@ from functools import partial
 
 from ebench.metrics.results import Row
 from ebench.report.blocks import (
-    Cell,
-    Column,
+    PageCell,
+    PageColumn,
+    PageTable,
     Section,
-    Table,
     episodes_of,
     model_column,
     number_column,
@@ -26,61 +26,63 @@ def section(board: Board) -> Section:
     return Section("Leaderboard", [_ranking(board), *_on_common_tasks(board), *_differences(board)])
 
 
-def _ranking(board: Board) -> Table:
+def _ranking(board: Board) -> PageTable:
     k, episodes = board.k, episodes_of(board)
 
-    def score(title: str, name: str, tip: str) -> Column:
-        def cell(group: Row) -> Cell:
+    def score(title: str, name: str, tip: str) -> PageColumn:
+        def cell(group: Row) -> PageCell:
             made = rate_cell(group[name], group[f"{name}_bounds"], episodes(group))
             made.tip = made.tip or f"95% interval: {span(group[f'{name}_interval'])}"
             return made
 
-        return Column(title, cell, tip=tip)
+        return PageColumn(title, cell, tip=tip)
 
-    def marked(title: str, name: str, outcome: str, tip: str) -> Column:
-        def cell(group: Row) -> Cell:
+    def marked(title: str, name: str, outcome: str, tip: str) -> PageColumn:
+        def cell(group: Row) -> PageCell:
             link, rate = board.link(model=group["model"], outcome=outcome), group[name]
-            return Cell(percent(rate), rate, link, "warning" if is_suspicious(rate) else "quiet")
+            return PageCell(percent(rate), rate, link, "warning" if is_suspicious(rate) else "quiet")
 
-        return Column(title, cell, tip=tip)
+        return PageColumn(title, cell, tip=tip)
 
-    def interval(group: Row) -> Cell:
+    def interval(group: Row) -> PageCell:
         if not group["graded"]:
-            return Cell(UNKNOWN)
+            return PageCell(UNKNOWN)
         low, high = group["avg_interval"]
-        return Cell(
+        return PageCell(
             span((low, high)), style="quiet", bar=(low, group["avg"], high), colour=board.colour(group)
         )
 
-    def cost(group: Row) -> Cell:
+    def cost(group: Row) -> PageCell:
         usd = group["cost_usd_per_task"]
-        return Cell(dollars(usd), usd, episodes(group), "front" * group["on_front"])
+        return PageCell(dollars(usd), usd, episodes(group), "front" * group["on_front"])
 
     columns = [
         number_column("Rank", "rank"),
         model_column(board),
         score(f"Avg@{k}", "avg", "The share of tries that pass. It is also Pass@1."),
-        Column("95% interval", interval),
-        Column("Could rank", _rank_range, tip="The ranks that paired differences cannot rule out"),
+        PageColumn("95% interval", interval),
+        PageColumn("Could rank", _rank_range, tip="The ranks that paired differences cannot rule out"),
         score(f"Pass@{k}", "pass_at_k", f"At least one of {k} tries passes"),
         score(f"Pass^{k}", "pass_hat_k", f"All of {k} tries pass"),
-        Column("$ per task", cost),
+        PageColumn("$ per task", cost),
         number_column("$ per success", "cost_usd_per_success", dollars, episodes),
         marked("Limit stops", "limit_stop_rate", "stopped at a limit", "Episodes cut off by turns or tokens"),
         marked(
             "Unparsed", "unparsed_rate", "unparsed call", "Episodes with a call that the server left as text"
         ),
-        Column("Graded", lambda group: Cell(f"{group['graded']:,} of {group['planned']:,}", style="quiet")),
+        PageColumn(
+            "Graded", lambda group: PageCell(f"{group['graded']:,} of {group['planned']:,}", style="quiet")
+        ),
     ]
     note = "A green cost is on the Pareto front. Click any score to see the episodes behind it."
-    return Table("Scores", columns, board.groups, note)
+    return PageTable("Scores", columns, board.groups, note)
 
 
-def _rank_range(group: Row) -> Cell:
-    return Cell(" to ".join(map(str, dict.fromkeys(group["rank_range"] or [UNKNOWN]))))
+def _rank_range(group: Row) -> PageCell:
+    return PageCell(" to ".join(map(str, dict.fromkeys(group["rank_range"] or [UNKNOWN]))))
 
 
-def _on_common_tasks(board: Board) -> list[Table]:
+def _on_common_tasks(board: Board) -> list[PageTable]:
     rates = board.rows(_COMMON)
     rows = [row for row in rates if (row["metric"], row["k"]) == ("pass_at", 1)]
     if not rows or all(group["task_count"] == rows[0]["task_count"] for group in board.contenders):
@@ -92,32 +94,34 @@ def _on_common_tasks(board: Board) -> list[Table]:
     columns = [
         model_column(board),
         number_column(f"Avg@{board.k}", "rate", percent, episodes),
-        Column("95% interval", lambda row: Cell(span((row["low"], row["high"])), style="quiet")),
+        PageColumn("95% interval", lambda row: PageCell(span((row["low"], row["high"])), style="quiet")),
         number_column(f"Pass@{board.k}", "pass_at", percent, episodes),
         number_column(f"Pass^{board.k}", "pass_hat", percent, episodes),
     ]
-    return [Table(f"On the {counted(rows[0]['task_count'], 'task')} that all completed", columns, rows)]
+    return [PageTable(f"On the {counted(rows[0]['task_count'], 'task')} that all completed", columns, rows)]
 
 
-def _differences(board: Board) -> list[Table]:
+def _differences(board: Board) -> list[PageTable]:
     pairs = {(row["model"], row["other"]): row for row in board.rows("FROM differences")}
     if len(board.contenders) < 2:
         return []
 
-    def cell(other: Row, group: Row) -> Cell:
+    def cell(other: Row, group: Row) -> PageCell:
         if (pair := pairs.get((group["model"], other["model"]))) is None:
-            return Cell("")
+            return PageCell("")
         side = "ahead" if pair["difference"] > 0 else "behind"
-        return Cell(
+        return PageCell(
             points(pair["difference"]),
             pair["difference"],
             style=side if pair["separated"] else "quiet",
             tip=f"{points(pair['low'])} to {points(pair['high'])} on {counted(pair['task_count'], 'task')}",
         )
 
-    others = [Column(other["label"], partial(cell, other), "narrow") for other in board.contenders]
+    others = [PageColumn(other["label"], partial(cell, other), "narrow") for other in board.contenders]
     note = (
         "The row's Avg@k less the column's, in points, on the tasks that both completed. "
         "Grey: the 95% interval includes zero, so the data cannot separate the two."
     )
-    return [Table("Paired differences", [model_column(board), *others], board.contenders, note, folded=True)]
+    return [
+        PageTable("Paired differences", [model_column(board), *others], board.contenders, note, folded=True)
+    ]
