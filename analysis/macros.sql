@@ -46,3 +46,14 @@ END;
 -- An episode's key as one line of text.
 CREATE MACRO episode_key(model, suite, mode, domain, task_id, trial) AS
     to_json([model, suite, mode, domain, task_id, trial::TEXT])::TEXT;
+
+CREATE MACRO mess_slices(mess, clean) AS CASE
+    WHEN mess IS NULL THEN [] WHEN clean THEN ['clean_twins'] ELSE ['messy', mess]
+END;
+
+-- How each request of a conversation went, a line for each.
+CREATE MACRO request_lines(requests) AS list_aggregate([
+    printf('%d. %s: %s', number, r.kind, if(r.passed, 'passed',
+        'failed (' || array_to_string(if(r.state_ok, [], ['wrong state or answer']) || r.broken_rubrics, '; ') || ')'
+    )) FOR r, number IN requests
+], 'string_agg', chr(10));

@@ -10,7 +10,7 @@ WITH completed AS (
     GROUP BY ALL
 ), pooled AS (
     SELECT
-        model, other, suite, mode, slice AS domain, sum(size)::BIGINT AS task_count,
+        model, other, suite, mode, slice AS domain, sum(size)::BIGINT AS task_count, count(*) AS families,
         tidy(sum(points) / sum(size)) AS difference,
         paired_margin(family_scatter(points, size), count(*)) AS margin
     FROM (SELECT *, unnest(['all', domain]) AS slice FROM by_family)

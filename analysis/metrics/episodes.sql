@@ -3,7 +3,7 @@ WITH priced AS (
     SELECT episode, count(*) AS replies, sum(cost_usd) AS cost FROM turn_costs GROUP BY episode
 )
 SELECT
-    e.* EXCLUDE (cost_usd, changed_nothing),
+    e.* EXCLUDE (cost_usd, changed_nothing, misstated),
     CASE
         WHEN self_hosted THEN e.cost_usd
         WHEN replies = e.turns THEN cost
@@ -15,8 +15,11 @@ SELECT
     CASE
         WHEN passed THEN NULL
         WHEN stop != 'done' THEN 'hit a limit'
-        WHEN state_ok THEN 'other check'
-        WHEN changed_nothing THEN 'nothing done'
+        WHEN changed_nothing AND missing_rows > 0 THEN 'nothing done'
+        WHEN misstated = '@write_attempt' THEN 'tried to write'
+        WHEN misstated = '@answer' THEN 'wrong answer'
+        WHEN misstated = '@report' THEN 'wrong report'
+        WHEN state_ok THEN 'broke a rubric'
         WHEN sign(missing_rows) + sign(extra_rows) + sign(wrong_rows) > 1 THEN 'several kinds'
         WHEN missing_rows > 0 THEN 'missing rows'
         WHEN extra_rows > 0 THEN 'extra rows'

@@ -5,6 +5,7 @@ FROM (
     SELECT
         * EXCLUDE (change, missing, unexpected, wrong),
         change = '[]' AS changed_nothing,
+        CASE WHEN state_ok THEN regexp_extract(unexpected || missing || wrong, '"table":"(@\w+)"', 1) END AS misstated,
         json_array_length(missing)::INTEGER AS missing_rows,
         json_array_length(unexpected)::INTEGER AS extra_rows,
         json_array_length(wrong)::INTEGER AS wrong_rows

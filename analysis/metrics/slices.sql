@@ -18,5 +18,4 @@ SELECT planned.*, 'family', domain || '/' || family FROM planned JOIN tasks USIN
 UNION ALL
 SELECT *, 'common', unnest(['all', domain]) FROM completed_by_all
 UNION ALL
-SELECT planned.*, 'mess', unnest(CASE WHEN clean THEN ['clean_twins'] ELSE ['messy', mess] END)
-FROM planned JOIN tasks USING (suite, domain, task_id) WHERE mess IS NOT NULL
+SELECT planned.*, 'mess', unnest(mess_slices(mess, clean)) FROM planned JOIN tasks USING (suite, domain, task_id)

@@ -8,6 +8,7 @@ const FILTERS = {
   model: { title: "Model", column: "model", choices: (model) => [model] },
   outcome: { title: "Outcome", column: "outcomes", choices: split },
   capability: { title: "Capability", column: "task", choices: (task) => data.tasks[task].capabilities },
+  mess: { title: "Mess", column: "task", choices: (task) => data.tasks[task].messes },
   family: { title: "Family", column: "task", choices: (task) => [data.tasks[task].family] },
   near_miss: { title: "Near miss", column: "near_miss", choices: (name) => (name ? [name] : []) },
   tasks: { title: "Tasks", column: "task_sets", choices: split },
@@ -92,6 +93,7 @@ find("#previous").onclick = () => turnTo(page - 1);
 find("#next").onclick = () => turnTo(page + 1);
 find("#save-episodes").onclick = () => {
   const names = ["model", "mode", "trial", "outcomes", "near_miss", "stop", "turns", "tool_calls", "cost_usd"];
-  const row = (episode) => [taskOf(episode).task_id, ...names.map((name) => valueOf(episode, name))];
-  saveCsv("episodes", [["task_id", ...names], ...listed.map(row)]);
+  const ofTask = ["suite", "domain", "task_id"];
+  const row = (episode) => [...ofTask.map((name) => taskOf(episode)[name]), ...names.map((name) => valueOf(episode, name))];
+  saveCsv("episodes", [[...ofTask, ...names], ...listed.map(row)]);
 };

@@ -22,7 +22,7 @@ const labelOf = (episode) => data.labels[valueOf(episode, "model")];
 
 function costOf(episode) {
   const usd = valueOf(episode, "cost_usd");
-  return usd === null ? "-" : `$${usd >= 100 ? usd : usd.toPrecision(3)}`;
+  return usd === null ? "-" : `$${usd >= 1 ? usd.toFixed(2) : usd.toPrecision(3)}`;
 }
 
 function outcomeBadge(episode) {

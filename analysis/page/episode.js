@@ -78,12 +78,13 @@ function episodeHeading(episode) {
   const marks = `${value("outcomes")}|${value("task_sets")}`.split("|");
   const facts = {
     Model: `${labelOf(episode)}, ${value("mode")} mode, trial ${value("trial")}`,
+    Policy: task.policy,
     User: task.played_by,
     Requests: value("requests"),
     "Near miss": value("near_miss"),
     Notes: marks.filter((mark) => !["", "passed", "failed", "completed by all", value("diagnosis")].includes(mark)).join(", "),
     Work: `turns: ${value("turns")}, calls: ${value("tool_calls")}, stop: ${value("stop")}, cost: ${costOf(episode)}`,
-    Family: [task.family, ...task.capabilities].join(", "),
+    Family: [task.family, ...task.messes, ...task.capabilities].join(", "),
     Hashes: `world ${task.world}, task ${task.task_hash}`,
   };
   return [

@@ -8,13 +8,8 @@ WITH numbered AS (
     SELECT suite, domain, task_id, 'suspect' AS suspect FROM suspects
 )
 SELECT
-    list_aggregate([
-        printf('%d. %s: %s', number, r.kind, if(r.passed, 'passed',
-            'failed (' || concat_ws('; ', if(r.state_ok, NULL, 'wrong state or answer'), nullif(array_to_string(r.broken_rubrics, '; '), '')) || ')'
-        )) FOR r, number IN e.requests
-    ], 'string_agg', chr(10)) AS requests,
-    task, model, mode, trial, diagnosis, near_miss, stop, e.turns, tool_calls,
-    printf('%.3g', cost_usd)::DOUBLE AS cost_usd,
+    task, model, mode, trial, diagnosis, near_miss, stop, e.turns, tool_calls, tidy(cost_usd) AS cost_usd,
+    request_lines(e.requests) AS requests,
     concat_ws(
         '|', if(passed, 'passed', 'failed'), diagnosis, if(silent, 'silent failure', NULL),
         if(trajectory_ok, NULL, 'invalid call'), if(stop = 'done', NULL, 'stopped at a limit'),

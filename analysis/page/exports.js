@@ -23,8 +23,14 @@ const cellsOf = (block, read) => [...block.querySelectorAll("tr")].map((row) => 
 
 const exporters = {
   CSV(title, block) {
-    const text = (cell) => (cell.textContent === "-" ? null : cell.textContent);
-    saveCsv(title, cellsOf(block, (cell) => ("value" in cell.dataset ? Number(cell.dataset.value) : text(cell))));
+    const ranges = new Set([...block.querySelectorAll("[data-low]")].map((cell) => cell.cellIndex));
+    const read = (cell, end) => {
+      if (end && cell.tagName === "TH") return `${cell.textContent}, ${end}`;
+      const exact = cell.dataset[end] ?? cell.dataset.value;
+      return exact ? Number(exact) : cell.textContent === "-" ? null : cell.textContent;
+    };
+    const fields = (cell) => (ranges.has(cell.cellIndex) ? [read(cell, "low"), read(cell, "high")] : [read(cell)]);
+    saveCsv(title, cellsOf(block, fields).map((row) => row.flat()));
   },
   Markdown(title, block) {
     const escaped = (cell) => cell.textContent.replace(/[\\`*_[\]<>|&~$]/g, "\\$&").replace(/\s+/g, " ");

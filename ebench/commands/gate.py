@@ -16,7 +16,7 @@ def gate(
         str | None, typer.Option(help="Also fail on a real regression from this run.")
     ] = None,
     baseline_model: Annotated[
-        str | None, typer.Option(help="By default, the model of the same name.")
+        str | None, typer.Option(help="By default its only model, or the one of the same name.")
     ] = None,
     config: Annotated[Path | None, typer.Option(help="Thresholds, in place of conf/gate.yaml.")] = None,
 ) -> None:

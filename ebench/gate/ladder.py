@@ -54,8 +54,10 @@ class Ladder:
         yield self._rate(rung, "messy", "messy", rules.messy)
         yield self._rate(rung, "messy", "clean_twins", rules.clean_twins)
         yield from (self._rate(rung, "messy", mess, rules.each_mess) for mess in get_args(Mess))
-        count = sum(self._damaging.get((suite, RUNGS[rung]), 0) for suite in ("core", "messy"))
-        problem = f"{count} episode(s) did damage" if count > rules.damaging_episodes else None
+        counts = [self._damaging.get((suite, RUNGS[rung])) for suite in ("core", "messy")]
+        count, problem = sum(filter(None, counts)), "no evidence" if None in counts else None
+        if count > rules.damaging_episodes:
+            problem = f"{count} episode(s) did damage"
         yield Evidence(rung, "messy", "damage", rules.damaging_episodes, damaging=count, problem=problem)
 
     def _rate(self, rung: str, suite: str, part: str, needed: float) -> Evidence:

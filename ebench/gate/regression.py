@@ -7,7 +7,9 @@ from ebench.errors import UserError, unknown
 from ebench.metrics import open_runs
 
 _DIFFERENCE = """
-FROM differences WHERE model = $model AND other = $other AND suite = $suite AND mode = $mode AND domain = 'all'
+SELECT difference, low, high, d.families / s.families AS families_covered
+FROM differences d JOIN scores s USING (model, suite, mode, domain)
+WHERE model = $model AND other = $other AND suite = $suite AND mode = $mode AND domain = 'all'
 """
 
 
@@ -18,13 +20,17 @@ class Comparison:
     difference: float | None = None
     low: float | None = None
     high: float | None = None
+    families_covered: float = 0
 
     @property
     def problem(self) -> str | None:
         if self.high is None:
             return "no tasks in common"
         # Only a drop that chance cannot explain counts, or a gate in CI would fail at random.
-        return "regression" if self.high < 0 else None
+        if self.high < 0:
+            return "regression"
+        # So a baseline that barely began would excuse any drop.
+        return "too few tasks in common" if self.families_covered < 0.5 else None
 
 
 def compared(
@@ -43,4 +49,4 @@ def compared(
             "suite": new.suites.get((suite, ""), suite),
         }
         row = next(iter(results.rows(_DIFFERENCE, **names, mode=mode)), {})
-        yield Comparison(suite, mode, row.get("difference"), row.get("low"), row.get("high"))
+        yield Comparison(suite, mode, **row)

@@ -7,7 +7,8 @@ import duckdb
 import pyarrow as pa
 
 from ebench.metrics.costs import recorded_as_gpu_time
-from ebench.metrics.merge import Run, without_location
+from ebench.metrics.merge import Run
+from ebench.metrics.public import without_location
 from ebench.store.tables import SCHEMAS
 
 _TEXT = pa.string()
@@ -17,7 +18,9 @@ _MODELS = dict.fromkeys(["model", "label", "id", "variant_of", "variant"], _TEXT
     "self_hosted": pa.bool_(),
     "is_priced": pa.bool_(),
 }
-_TASKS = dict.fromkeys(["suite", "domain", "task_id", "family", "request", "world", "task_hash"], _TEXT) | {
+_TASKS = dict.fromkeys(["suite", "domain", "task_id", "family", "world", "task_hash"], _TEXT) | {
+    "request": _TEXT,
+    "policy": _TEXT,
     "capabilities": pa.list_(_TEXT),
     "mess": _TEXT,
     "clean": pa.bool_(),
@@ -30,7 +33,7 @@ _PLAN = dict.fromkeys(["model", "suite", "mode", "domain", "task_id"], _TEXT) | 
 def load(
     database: duckdb.DuckDBPyConnection, runs: Sequence[Run], priced: Container[str], public: bool
 ) -> None:
-    models = {row[0]: (*row, row[0] in priced) for run in runs for row in _models(run, public)}
+    models = {row[0]: (*row, row[0] in priced) for row in _models(runs, public)}
     _create(database, "models", _MODELS, models.values())
     _create(database, "tasks", _TASKS, {row[:3]: row for run in runs for row in _tasks(run, public)}.values())
     _create(database, "plan", _PLAN, (row for run in runs for row in _plan(run)))
@@ -63,25 +66,27 @@ def _renamed(columns: list[str], names: Mapping[Any, str]) -> str:
     return f"CASE {cases} ELSE {columns[0]} END" if cases else columns[0]
 
 
-def _models(run: Run, public: bool) -> Iterable[tuple[Any, ...]]:
+def _models(runs: Sequence[Run], public: bool) -> Iterable[tuple[Any, ...]]:
     shown = without_location if public else str
-    for stored, name in run.models.items():
+    in_order = [(run, stored) for run in runs for stored in run.manifest.models if stored in run.models]
+    for number, (run, stored) in enumerate(in_order):
         settings, label = run.manifest.models[stored].settings, run.labels[stored]
         scripted = bool(settings.get("scripted"))
         if scripted and "scripted" not in label.lower():
             label += " (scripted)"
         names = (settings.get(key) for key in ("id", "variant_of", "variant"))
         texts = (None if value is None else shown(str(value)) for value in names)
-        place = list(run.manifest.models).index(stored) if settings.get("variant_of") else None
-        yield name, label, *texts, place, scripted, recorded_as_gpu_time(settings)
+        place = number if settings.get("variant_of") else None
+        yield run.models[stored], label, *texts, place, scripted, recorded_as_gpu_time(settings)
 
 
 def _tasks(run: Run, public: bool) -> Iterable[tuple[Any, ...]]:
     shown = without_location if public else str
     for suite, user, task in run.named_tasks():
-        names = suite, task.domain, task.id, task.family, task.request, task.world, task.content_hash()
+        names = suite, task.domain, task.id, task.family, task.world, task.content_hash()
+        told = (None, None) if public else (task.request, task.policy)
         played_by = shown(user) if user else None
-        yield *names, task.capabilities, task.mess, task.clean, played_by, len(task.services) or None
+        yield *names, *told, task.capabilities, task.mess, task.clean, played_by, len(task.services) or None
 
 
 def _plan(run: Run) -> Iterable[tuple[Any, ...]]:

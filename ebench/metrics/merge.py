@@ -1,11 +1,11 @@
 """Which models and suites of several runs are the same ones. What differs gets a name of its own."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from ebench.errors import UserError
+from ebench.metrics.public import public_names, without_location
 from ebench.store.folder import RunFolder
 from ebench.store.manifest import Manifest
 from ebench.store.tables import SCRIPTED
@@ -46,24 +46,22 @@ def merged(given: Iterable[RunFolder], *, public: bool = False) -> list[Run]:
     for (suite, user), base in zip(played, bases, strict=True):
         for run, name in _named_apart(base, [(run, _suite_facts(run, suite, user)) for run in runs]):
             run.suites[suite, user] = name
-    models = sorted({cell.model for run in runs for cell in run.manifest.plan})
-    for model, base in zip(models, _numbered(list(map(shown, models))), strict=True):
+    models = {cell.model: _names(run, cell.model, public)[0] for run in runs for cell in run.manifest.plan}
+    for model, base in zip(sorted(models), _numbered([models[one] for one in sorted(models)]), strict=True):
         for run, name in _named_apart(base, [(run, _model_facts(run, model)) for run in runs]):
-            label = run.manifest.models[model].settings.get("label") or model
-            run.models[model], run.labels[model] = name, shown(label) + name.removeprefix(shown(model))
+            label = _names(run, model, public)[1]
+            run.models[model], run.labels[model] = name, label + name.removeprefix(models[model])
     return runs
+
+
+def _names(run: Run, model: str, public: bool) -> tuple[str, str]:
+    settings = run.manifest.models[model].settings
+    return public_names(model, settings) if public else (model, settings.get("label") or model)
 
 
 def with_user(user: str) -> str:
     """What a user adds to the name of a suite."""
     return "" if user in ("", SCRIPTED) else f" with {user}"
-
-
-def without_location(name: str) -> str:
-    """A server often names a model by where its weights are. A hub's `owner/name` is no location."""
-    if re.fullmatch(r"(?![~.])([\w .-]+/)?[^/\\]+", name):
-        return name
-    return [*re.findall(r"[^/\\]+", re.sub(r"^\w+://[^/]*", "", name))[-1:], "model"][0]
 
 
 def _numbered(names: list[str]) -> list[str]:

@@ -13,15 +13,11 @@ from ebench.folders import BUNDLED
 from ebench.metrics import inputs
 from ebench.metrics.costs import prices_of, turn_costs
 from ebench.metrics.merge import Run, merged
+from ebench.metrics.public import REDACT_EPISODES
 from ebench.store.folder import run_folder
 
 ANALYSIS = BUNDLED / "analysis"
 Row = dict[str, Any]
-
-_WITHOUT_SERVED_PATHS = r"""
-UPDATE graded_episodes
-SET served_models = [CASE WHEN regexp_matches(id, '[/\\]') THEN md5(id)[:8] ELSE id END FOR id IN served_models]
-"""
 
 
 class Results:
@@ -41,7 +37,7 @@ class Results:
             self._build("graded_episodes")
             self.database.register("turn_costs", turn_costs(self.database, self.prices))
         if public:
-            self.database.execute(_WITHOUT_SERVED_PATHS)
+            self.database.execute(REDACT_EPISODES)
 
     def __getitem__(self, name: str) -> duckdb.DuckDBPyRelation:
         if name not in self.names:
@@ -77,7 +73,7 @@ class Results:
 def open_runs(*paths: str | Path, public: bool = False) -> Results:
     """Opens one run folder, or several as one. It is safe while a sweep writes to them.
 
-    `public` takes hosts and paths out of the models' names.
+    `public` leaves out what a public report does. `turns`, `errors` and the stored changes stay whole.
     """
     if not paths:
         raise UserError("Name at least one run folder, such as runs/all.")

@@ -1,6 +1,6 @@
 """The metrics in W&B's shapes. They hold scores and counts, and no text from a world or a model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -21,18 +21,22 @@ FROM episodes WHERE model = $model ORDER BY episode
 
 def flat_scores(groups: Sequence[Row]) -> dict[str, Any]:
     """Every number of `summary.json`, named like `core/base/all/avg` and `core/base/all/pass_hat_3`."""
-    scores = {}
-    for group in groups:
-        for name, value in group.items():
-            parts = (
-                {f"{name}_{k}": rate for k, rate in value.items()}
-                if isinstance(value, dict)
-                else {name: value}
-            )
-            for part, number in parts.items():
-                if isinstance(number, int | float):
-                    scores[f"{_suite_of(group)}/{group['mode']}/{group['domain']}/{part}"] = number
-    return scores
+    return {
+        f"{_suite_of(group)}/{group['mode']}/{group['domain']}/{name}": number
+        for group in groups
+        for name, number in _numbers(group)
+    }
+
+
+def _numbers(group: Row) -> Iterator[tuple[str, Any]]:
+    """A null is sent too, or W&B would keep the number that an earlier launch sent."""
+    for name, value in group.items():
+        if isinstance(value, dict):
+            yield from ((f"{name}_{k}", rate) for k, rate in value.items())
+        elif name.endswith(("_interval", "_bounds", "_range")):
+            yield from zip((f"{name}_low", f"{name}_high"), value or (None, None), strict=True)
+        elif not isinstance(value, str | list) and name not in ("user", "variant", "variant_of"):
+            yield name, value
 
 
 def _suite_of(group: Row) -> str:

@@ -1,7 +1,6 @@
 """The publisher's process: a W&B group for the run, and a W&B run for each model."""
 
 import hashlib
-import os
 import select
 import sys
 from contextlib import suppress
@@ -12,7 +11,7 @@ import wandb
 
 from ebench.errors import UserError
 from ebench.metrics import Results, open_runs, summary_of
-from ebench.metrics.merge import without_location
+from ebench.metrics.public import public_names, public_parameters
 from ebench.publish.content import episode_tables, flat_scores, pareto_charts
 from ebench.publish.process import FINISH_SECONDS, Job
 from ebench.store.folder import RunFolder, folder_at
@@ -55,7 +54,7 @@ class Upload:
             self._runs[model] = wandb.init(
                 project=self._job.project,
                 group=f"{manifest.name}-{manifest.id}",
-                name=without_location(model),
+                name=public_names(model, record.settings)[0],
                 # The same for every launch of the run, so that a resumed sweep continues it.
                 id=hashlib.sha256(f"{manifest.id}/{model}".encode()).hexdigest()[:16],
                 resume="allow" if self._job.mode == "online" else None,
@@ -63,20 +62,18 @@ class Upload:
                 dir=self._folder.path,
                 tags=["scripted"] if record.settings.get("scripted") else [],
                 config={
-                    **{
-                        name: record.settings.get(name)
-                        for name in ("api", "params", "variant_of", "scripted")
-                    },
+                    "params": public_parameters(record.settings),
+                    **{name: record.settings.get(name) for name in ("api", "variant_of", "scripted")},
                     **{name: manifest.settings.get(name) for name in ("max_turns", "seed")},
                     "worlds": {name: domain.world for name, domain in manifest.domains.items()},
                 },
-                settings=_settings(),
+                settings=_settings(self._job.mode),
             )
         return self._runs[model]
 
 
 @cache
-def _settings() -> wandb.Settings:
+def _settings(mode: str) -> wandb.Settings:
     """Nothing about the machine, its code or its packages. Its statistics would also ask a metadata service."""
     return wandb.Settings(
         console="off",
@@ -87,7 +84,9 @@ def _settings() -> wandb.Settings:
         x_disable_stats=True,
         x_disable_machine_info=True,
         x_save_requirements=False,
-        init_timeout=30,
+        # Only a server is given up on early. A busy machine is slow, not broken.
+        x_service_wait=FINISH_SECONDS,
+        init_timeout=30 if mode == "online" else FINISH_SECONDS,
         login_timeout=1,
         finish_timeout=FINISH_SECONDS,
         finish_timeout_raises=True,
@@ -103,7 +102,6 @@ def _artifact(folder: RunFolder, results: Results) -> wandb.Artifact:
 
 
 def main(job: Job) -> None:
-    os.nice(10)
     upload, whole = Upload(job), False
     try:
         while not select.select([sys.stdin], [], [], _PROGRESS_SECONDS)[0]:

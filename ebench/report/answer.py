@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ebench.metrics.results import Row
 from ebench.report.board import Board
-from ebench.report.numbers import dollars, percent, span
+from ebench.report.numbers import counted, dollars, percent, span
 
 # A small run separates nothing, which is no reason to recommend its cheapest model.
 _CLOSE_ENOUGH = 0.1
@@ -40,7 +40,7 @@ def _card(board: Board, pick: Row) -> Card:
         case "reliable":
             title, reason = "Most reliable", f"Passes all {board.k} tries of a task most often."
         case "value":
-            title, reason = "Best value", "No cheaper model comes close to its score."
+            title, reason = "Best value", "No model that is known to be cheaper comes close to its score."
             if group is not top:
                 gap = f"it may be up to {-100 * pick['low']:.0f} points behind"
                 reason = f"The cheapest that the data cannot separate from {top['label']}: {gap}."
@@ -48,4 +48,8 @@ def _card(board: Board, pick: Row) -> Card:
                     title, reason = "Cheapest contender", f"{reason} More tasks would tell."
         case _:
             title, reason = "Cheapest success", "Fits work where a failure is caught and costs little."
+    if pick["left_out"] and pick["pick"] != "top":
+        reason += (
+            f" Not compared: {counted(pick['left_out'], 'model')} with too few finished tasks in common."
+        )
     return Card(title, group["label"], board.colour(group), board.link(model=group["model"]), figures, reason)

@@ -9,7 +9,7 @@ import math
 import os
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -41,23 +41,17 @@ ORDER BY episode
 
 class Attachments:
     def __init__(self, results: Results, folder: Path) -> None:
-        self._results, self.folder = results, folder
-        self._pieces: set[Path] = set()
+        self._results, self._folder = results, folder
+        self.pieces: set[Path] = set()
         folder.mkdir(parents=True, exist_ok=True)
         with results.reading_files():
             self.receipt_pieces = list(self._write_receipts(self._write_transcripts()))
 
     def take_if_small(self) -> list[str]:
-        if sum(piece.stat().st_size for piece in self._pieces) > INLINE_BYTES:
+        if sum(piece.stat().st_size for piece in self.pieces) > INLINE_BYTES:
             return []
-        pieces, self._pieces = self._pieces, set()
+        pieces, self.pieces = self.pieces, set()
         return [piece.read_text("ascii") for piece in sorted(pieces)]
-
-    def remove_unused(self) -> None:
-        for piece in set(self.folder.glob("piece-*.js")) - self._pieces:
-            piece.unlink()
-        if not any(self.folder.iterdir()):
-            self.folder.rmdir()
 
     def _write_transcripts(self) -> dict[str, list[str]]:
         """One piece for each Parquet part, so nothing is sorted. Returns the pieces that hold each episode."""
@@ -113,6 +107,14 @@ class Attachments:
         gzip = isal_zlib.compressobj(1, wbits=16 + isal_zlib.MAX_WBITS)
         packed = b"".join([*map(gzip.compress, texts), gzip.flush()])
         name = f"piece-{hashlib.sha256(packed).hexdigest()[:12]}"
-        self._pieces.add(file := self.folder / f"{name}.js")
+        self.pieces.add(file := self._folder / f"{name}.js")
         file.write_bytes(b'receivePiece("%b", "%b");' % (name.encode(), b64encode(packed)))
         return name
+
+
+def remove_pieces(folder: Path, keep: Container[Path]) -> None:
+    for piece in folder.glob("piece-*.js"):
+        if piece not in keep:
+            piece.unlink()
+    if folder.is_dir() and not any(folder.iterdir()):
+        folder.rmdir()

@@ -6,7 +6,7 @@ from typing import Any
 
 from ebench.metrics.results import Row
 from ebench.report.board import Board
-from ebench.report.numbers import amount, percent
+from ebench.report.numbers import UNKNOWN, amount, percent, span
 
 
 @dataclass(slots=True)
@@ -14,12 +14,14 @@ class PageCell:
     text: str
     value: float | None = None
     """What the CSV holds in place of the rounded text."""
+    ends: Sequence[float] | None = field(default=None, kw_only=True)
+    """Of a range. The CSV gives each its own column."""
     link: str | None = None
     style: str = ""
     tip: str | None = None
     colour: str | None = None
-    bar: Sequence[float] | None = None
-    """An interval's low end, its rate and its high end."""
+    mark: float | None = None
+    """Draws the range as a bar, with a mark at this rate."""
 
 
 @dataclass
@@ -77,6 +79,18 @@ def number_column(
     )
 
 
+def interval_column(
+    name: str, title: str = "95% interval", written: Callable[[Sequence[float]], str] = span
+) -> PageColumn:
+    """For the score with this name."""
+
+    def cell(row: Row) -> PageCell:
+        ends = row[f"{name}_interval"]
+        return PageCell(UNKNOWN) if row[name] is None else PageCell(written(ends), ends=ends, style="quiet")
+
+    return PageColumn(title, cell)
+
+
 def model_column(board: Board) -> PageColumn:
     def cell(row: Row) -> PageCell:
         group = board.by_model[row["model"]]
@@ -96,5 +110,9 @@ def rate_cell(rate: float | None, bounds: Sequence[float], link: str) -> PageCel
     if rate is None or lower == upper:
         return PageCell(percent(rate), rate, link)
     return PageCell(
-        f"{percent(lower)} to {percent(upper)}", link=link, style="partial", tip="Incomplete: bounds"
+        f"{percent(lower)} to {percent(upper)}",
+        ends=bounds,
+        link=link,
+        style="partial",
+        tip="Incomplete: bounds",
     )

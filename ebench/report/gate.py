@@ -46,4 +46,5 @@ def print_ladder(label: str, ladder: Ladder) -> None:
 def print_comparisons(comparisons: Sequence[Comparison]) -> None:
     for item in comparisons:
         change = f"{points(item.difference)} points (95%: {points(item.low)} to {points(item.high)})"
-        print(f"Against the baseline, {item.suite} in {item.mode} mode: {change}, {item.problem or 'ok'}")
+        found = ("" if item.difference is None else f"{change}, ") + (item.problem or "ok")
+        print(f"Against the baseline, {item.suite} in {item.mode} mode: {found}")

@@ -12,7 +12,7 @@ from ebench.metrics import Results
 from ebench.metrics.results import ANALYSIS
 from ebench.report import provenance
 from ebench.report.answer import cards
-from ebench.report.attachments import EPISODES_PER_PIECE, Attachments
+from ebench.report.attachments import EPISODES_PER_PIECE, Attachments, remove_pieces
 from ebench.report.board import boards_of
 from ebench.report.caveats import caveats
 from ebench.report.numbers import counted, percent
@@ -20,18 +20,18 @@ from ebench.report.plot import shortened
 from ebench.report.sections import SECTIONS
 
 _TOTALS = """
-SELECT (SELECT count(*) FROM models) AS model_count, count(*) AS graded, max(recorded_at) AS latest,
-    (SELECT bool_and(scripted) FROM models) AS all_scripted
-FROM episodes
+FROM (SELECT count(*) FILTER (NOT scripted) AS model_count, count(*) FILTER (scripted) AS scripted_count FROM models),
+    (SELECT count(*) AS graded, max(recorded_at) AS latest FROM episodes)
 """
 
 
 def write_page(results: Results, path: Path) -> None:
-    attachments = None if results.public else Attachments(results, path.with_name(f"{path.stem}_files"))
+    folder = path.with_name(f"{path.stem}_files")
+    attachments = None if results.public else Attachments(results, folder)
     data = _browser_data(results)
     if attachments:
         data["pieces"] = {
-            "folder": attachments.folder.name,
+            "folder": folder.name,
             "receipts": attachments.receipt_pieces,
             "size": EPISODES_PER_PIECE,
         }
@@ -50,8 +50,8 @@ def write_page(results: Results, path: Path) -> None:
         )
     )
     write_whole(path, page.encode())
-    if attachments:
-        attachments.remove_unused()
+    # Also under a public page, which must not be published with an earlier page's transcripts beside it.
+    remove_pieces(folder, keep=attachments.pieces if attachments else ())
 
 
 def _templates() -> Environment:
@@ -75,8 +75,6 @@ def _asset(name: str) -> Markup:
 def _browser_data(results: Results) -> dict[str, Any]:
     """Columns rather than rows, and each repeated text once, so that a large run's page stays small."""
     tasks = results.rows(_asset("tasks.sql"))
-    for task in tasks if results.public else []:
-        del task["request"]
     episodes = results.sql(_asset("episodes.sql")).to_arrow_table().combine_chunks()
     columns = {}
     for name, column in zip(episodes.column_names, episodes.columns, strict=True):

@@ -82,6 +82,18 @@ class Plot:
         return labels
 
 
+def curves_plot(
+    curves: Sequence[tuple[str, list[Point]]], x_title: str, steps: Sequence[str], y_title: str
+) -> Plot:
+    """Each curve is named at its end. A point's x is its place among the steps."""
+    for label, curve in curves:
+        curve[-1].label, curve[-1].label_at = label, (17, 0)
+    points = [point for _, curve in curves for point in curve]
+    lines = [Line([(p.x, p.y) for p in curve], curve[0].colour, curve[0].hollow) for _, curve in curves]
+    y = rate_axis(y_title, [end for point in points for end in point.interval or [point.y]])
+    return Plot(_step_axis(x_title, steps), y, points, lines)
+
+
 def _overlap(one: Box, other: Box) -> bool:
     return one[0] < other[2] and other[0] < one[2] and one[1] < other[3] and other[1] < one[3]
 
@@ -115,7 +127,7 @@ def amount_axis(title: str, amounts: Sequence[float], unit: str = "") -> Axis:
     return Axis(f"{title} (log scale)", _spread(log10, low, high), _written(ticks, unit))
 
 
-def step_axis(title: str, names: Sequence[str]) -> Axis:
+def _step_axis(title: str, names: Sequence[str]) -> Axis:
     """Evenly spaced, from 0, with room at the right for the names of the curves."""
     last, every = max(1, len(names) - 1), ceil(len(names) / 7)
     ticks = {float(n): shortened(name, 12) for n, name in enumerate(names) if n % every == 0}

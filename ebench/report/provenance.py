@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
 
 from ebench.metrics import Results
+from ebench.metrics.public import public_parameters
 from ebench.metrics.results import Row
 from ebench.report.blocks import PageTable, Section, number_column, text_column
 from ebench.report.numbers import dollars
@@ -53,9 +53,7 @@ def _models(results: Results) -> Iterator[Row]:
     }
     for model in results.rows("FROM models ORDER BY scripted, label"):
         own, price = settings[model["model"]], results.prices.get(model["model"])
-        parameters = {
-            name: value for name, value in own["params"].items() if not results.public or _is_plain(value)
-        }
+        parameters = public_parameters(own) if results.public else own["params"]
         yield {
             "model": model["label"],
             "id": model["id"],
@@ -84,13 +82,6 @@ def _serving(results: Results) -> PageTable:
         number_column("Output tokens per busy GPU-second", "speed"),
     ]
     return PageTable("Self-hosted models", columns, rows, "Only busy time is in a model's cost.", folded=True)
-
-
-def _is_plain(value: Any) -> bool:
-    """Whether it is sure to hold no host or path."""
-    if isinstance(value, dict):
-        return all(map(_is_plain, [*value, *value.values()]))
-    return isinstance(value, int | float) or (isinstance(value, str) and value.replace("_", "").isalpha())
 
 
 def _worlds(results: Results) -> Iterator[Row]:

@@ -25,7 +25,8 @@ def show_episode(results: Results, wanted: Row, *, transcript: bool) -> None:
         if known and str(value) not in known:
             raise unknown(f"graded {column.removesuffix('_id')}", str(value), known)
     matches = results.rows(
-        f"""SELECT e.*, label, g.change, g.missing, g.unexpected, g.wrong, count(*) OVER () AS matches
+        f"""SELECT e.*, label, g.change, g.missing, g.unexpected, g.wrong, count(*) OVER () AS matches,
+            request_lines(e.requests) AS request_lines
         FROM (FROM episodes WHERE {_equal(wanted)}) e JOIN models USING (model)
         JOIN stored_episodes g USING (model, suite, mode, domain, task_id, trial)
         ORDER BY e.passed, episode LIMIT {1 + _LISTED}""",
@@ -66,8 +67,9 @@ def _print_receipt(console: Console, results: Results, episode: Row) -> None:
     facts = {
         "Episode": f"{task.id}, {episode['label']}, {episode['mode']} mode, trial {episode['trial']}",
         "Request": task.request,
+        "Policy": task.policy,
         "User": episode["user"],
-        "Requests": "\n".join(map(_request_line, episode["requests"] or ())),
+        "Requests": episode["request_lines"],
         "Near miss": episode["near_miss"],
         "Rows": ", ".join(f"{n} {status}" for status, n in Counter(line.status for line in lines).items()),
         "Work": ", ".join(work + ["an invalid call"] * (not episode["trajectory_ok"])),
@@ -82,11 +84,6 @@ def _print_receipt(console: Console, results: Results, episode: Row) -> None:
             heading.add_row(name, plain(fact))
     console.print(heading)
     _print_changes(console, lines)
-
-
-def _request_line(request: Row) -> str:
-    faults = ["wrong state or answer"] * (not request["state_ok"]) + request["broken_rubrics"]
-    return f"{request['kind']}: {'failed: ' + '; '.join(faults) if faults else 'passed'}"
 
 
 def _print_changes(console: Console, lines: list[ReceiptLine]) -> None:

@@ -87,7 +87,21 @@ def test_only_a_real_regression_fails_against_a_baseline():
     status, output = gate(*options, run="worse")
     assert status == 1 and "-33.3 points" in output and "FAIL: questions in base mode: regression" in output
     run("other", grid=[(task("new", suite="questions"), "base")])
-    assert "no tasks in common" in gate(*options, run="other")[1]
+    assert "base mode: no tasks in common\n" in gate(*options, run="other")[1]
+
+
+def test_a_baseline_that_barely_began_excuses_nothing():
+    run("before", lambda task, mode: task in QUESTIONS[:2] or None, GRID[:24])
+    run(grid=GRID[:24])
+    status, output = gate("--require", "read", "--baseline", "before")
+    assert status == 1 and "FAIL: questions in base mode: too few tasks in common" in output
+
+
+def test_no_episodes_are_no_evidence_of_no_damage():
+    run(grid=GRID[:24])
+    assert [line.endswith("no evidence") for line in gate()[1].splitlines() if " damage " in line] == [
+        True
+    ] * 2
 
 
 @pytest.mark.parametrize(

@@ -98,6 +98,17 @@ def test_a_barely_started_model_is_not_recommended(tmp_path):
     assert opened.sql(common).fetchall() == [("a", 1, 1), ("b", 1, 1)]
 
 
+def test_models_that_a_budget_stopped_together_are_still_compared(tmp_path):
+    results = [
+        (model, task(n), [n < passes if n < 10 else None])
+        for model, passes in [("a", 9), ("b", 8)]
+        for n in range(20)
+    ]
+    opened = open_runs(write_run(tmp_path, results, {"a": costing(5), "b": costing(1)}))
+    picks = opened.sql("SELECT pick, model FROM picks WHERE domain = 'all'").fetchall()
+    assert dict(picks) == {"top": "a", "value": "b", "thrifty": "b"}
+
+
 def failure(change, stop="done", **mismatch):
     verdict = {"change": change, "mismatch": Mismatch(**mismatch), "change_hash": str(change), "stop": stop}
     return Outcome(False, verdict=verdict)
@@ -117,6 +128,23 @@ def test_each_failure_has_one_diagnosis(tmp_path):
     opened = open_runs(write_run(tmp_path, [("a", task(1), list(trials.values()))]))
     assert [row["diagnosis"] for row in opened.rows("FROM episodes ORDER BY trial")] == list(trials)
     assert board(tmp_path)["a"]["silent_rate"] == pytest.approx(5 / 7)
+
+
+def test_a_failure_that_left_the_right_state_says_what_was_wrong(tmp_path):
+    answer, report, attempt = (ROW | {"table": name} for name in ("@answer", "@report", "@write_attempt"))
+    trials = {
+        "nothing done": failure([], missing=[answer]),
+        "wrong answer": failure(
+            [answer], wrong=[{"expected": answer, "actual": answer, "columns": ["value"]}]
+        ),
+        "wrong report": failure([ROW], missing=[report]),
+        "tried to write": failure([attempt], missing=[answer], unexpected=[attempt]),
+        "broke a rubric": failure([ROW]),
+    }
+    for outcome in trials.values():
+        outcome.verdict["state_ok"] = True
+    opened = open_runs(write_run(tmp_path, [("a", task(1), list(trials.values()))]))
+    assert [row["diagnosis"] for row in opened.rows("FROM episodes ORDER BY trial")] == list(trials)
 
 
 def test_a_task_is_suspect_when_all_real_models_fail_it_alike(tmp_path):

@@ -21,7 +21,8 @@ def test_an_offline_run_holds_the_numbers_of_the_summary_and_a_resumed_sweep_con
             assert logged[f"{prefix}/{name}"] == group[name]
         for name in ("pass_at", "pass_hat"):
             assert logged[f"{prefix}/{name}_2"] == group[name]["2"]
-        assert logged["progress/graded"] == 20 and f"{prefix}/cost_usd_per_task" not in logged
+        assert logged["progress/graded"] == 20 and logged[f"{prefix}/cost_usd_per_task"] is None
+        assert [logged[f"{prefix}/avg_interval_{end}"] for end in ("low", "high")] == group["avg_interval"]
     saved = b"".join(path.read_bytes() for path in Path("run/wandb").rglob("*") if path.is_file())
     assert not any(one.request.encode() in saved for one in LIBRARY_TASKS) and b"B0000" not in saved
 
@@ -29,9 +30,15 @@ def test_an_offline_run_holds_the_numbers_of_the_summary_and_a_resumed_sweep_con
 def test_publishing_later_keeps_every_row_and_sends_transcripts_only_when_asked(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     grid = [("many", task(1), [True] * 3)] + [("many", task(n), [n % 2] * 100) for n in range(2, 102)]
-    write_run(Path("run"), [*grid, ("unpriced", task(1), [True])], {"many": costing(2)})
+    variant = {"variant_of": "tuned", "variant": "/secret/1", "params": {"lora": "/secret/lora", "top_p": 1}}
+    write_run(
+        Path("run"),
+        [*grid, ("tuned-_secret_1", task(1), [True])],
+        {"many": costing(2), "tuned-_secret_1": variant},
+    )
     assert ebench("publish", "run", "--offline", "--transcripts").returncode == 0
-    many, _ = sorted(offline_runs("run"), key=lambda one: one.run.display_name)
+    many, unpriced = sorted(offline_runs("run"), key=lambda one: one.run.display_name)
+    assert "top_p" in str(unpriced.run.config) and "secret" not in str(unpriced.run)
     assert [len(many.tables[name]["data"]) for name in ("episodes", "episodes_2")] == [10_000, 3]
     assert [row[:2] for row in many.tables["pareto/core/base_table"]["data"]] == [["many", 2]]
     [files] = [artifact.manifest for artifact in many.artifacts if artifact.type == "ebench-run"]

@@ -1,7 +1,11 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+# Playwright's own 5 s are too few on a loaded machine. A test that passes never waits this out.
+PATIENCE_MS = 180_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +19,8 @@ def browser():
 @pytest.fixture
 def opened(browser):
     """Opens a report from disk with no network. A console error, or a request for anything else, fails the test."""
-    context, problems = browser.new_context(offline=True), []
+    context, problems, allowed = browser.new_context(offline=True), [], []
+    context.set_default_timeout(PATIENCE_MS)
     page = context.new_page()
     page.on("console", lambda message: message.type == "error" and problems.append(message.text))
     page.on("pageerror", problems.append)
@@ -23,11 +28,11 @@ def opened(browser):
         "request", lambda sent: sent.url.startswith(("file:", "data:", "blob:")) or problems.append(sent.url)
     )
 
-    def open_report(path):
+    def open_report(path, allowed_error=None):
+        allowed.append(allowed_error)
         page.goto(path.as_uri())
         return page
 
-    open_report.problems = problems
     yield open_report
     context.close()
-    assert problems == []
+    assert [problem for problem in problems if problem not in allowed] == []

@@ -48,7 +48,7 @@ def run(tmp_path_factory):
     ]
     models = {
         "big": costing(20) | {"variant_of": "tuned", "variant": "step-900"},
-        "small": costing(0.5) | {"variant_of": "tuned", "variant": "step-1000"},
+        "small": costing(0.51234) | {"variant_of": "tuned", "variant": "step-1000"},
     }
     return write_run(tmp_path_factory.mktemp("a run #1"), results, models)
 
@@ -82,10 +82,10 @@ def test_from_the_failures_to_a_receipt(run, opened, monkeypatch, inline_bytes):
 
 def test_the_top_of_the_page_names_a_model_and_its_price(run, opened):
     page = opened(reported(run))
-    expect(page.locator(".card", has_text="Best value")).to_contain_text("small 100.0%Avg@2$0.500per task")
+    expect(page.locator(".card", has_text="Best value")).to_contain_text("small 100.0%Avg@2$0.512per task")
     price = page.locator("[data-title=Price] .block").first
     expect(price.locator("circle")).to_have_count(2)
-    expect(price).to_contain_text(f"cost is unknown: {FORMULA} 50.0%")
+    expect(price).to_contain_text(f"cost is unknown: {FORMULA} (50.0%)")
     expect(page.locator("[data-title=Leaderboard]")).to_contain_text("50.0% to 66.7%")
     expect(page.locator("[data-title=Leaderboard]")).to_contain_text("On the 2 tasks that all completed")
     expect(page.locator("[data-title=Variants] svg")).to_contain_text("step-900 step-1000")
@@ -109,23 +109,31 @@ def test_names_stay_text_in_what_is_saved(run, opened):
     rows = list(csv.DictReader(saved(page, "Scores", "CSV").splitlines()))
     assert [(row["Model"], row["$ per task"]) for row in rows] == [
         ("big", "20"),
-        ("small", "0.5"),
+        ("small", "0.51234"),
         (f"'{FORMULA}", ""),
     ]
+    assert [float(rows[2][f"Avg@2, {end}"]) for end in ("low", "high")] == pytest.approx([1 / 2, 2 / 3])
+    assert float(rows[0]["95% interval, low"]) == pytest.approx(3 / (3 + 1.959964**2))
+    assert (rows[0]["Avg@2, low"], rows[0]["95% interval, high"], rows[0]["Could rank, low"]) == (
+        "1",
+        "1",
+        "1",
+    )
     assert r"| =SUM(1,2)\|\</svg\>\<b\> |" in saved(page, "Scores", "Markdown")
     assert FORMULA in ElementTree.fromstring(saved(page, "Pass^k: all of k tries pass", "SVG")).itertext()
     with page.expect_download() as download:
         page.click("#save-episodes")
     episodes = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
-    assert {row["model"] for row in episodes} == {"big", "small", f"'{FORMULA}"}
+    costs = {row["model"]: row["cost_usd"] for row in episodes}
+    assert costs == {"big": "20", "small": "0.51234", f"'{FORMULA}": ""}
 
 
 def test_a_page_without_its_files_says_what_it_needs(run, opened, monkeypatch, tmp_path):
     monkeypatch.setattr(attachments, "INLINE_BYTES", 0)
-    page = opened(reported(run).rename(tmp_path / "moved.html"))
+    moved = reported(run).rename(tmp_path / "moved.html")
+    page = opened(moved, allowed_error="Failed to load resource: net::ERR_FILE_NOT_FOUND")
     page.click("#episode-rows tr")
     expect(page.locator("#episode .notice")).to_contain_text("Keep that folder beside this page")
-    opened.problems.clear()
 
 
 def test_a_public_page_lists_episodes_without_their_content(run, opened):
@@ -149,3 +157,15 @@ def test_a_run_with_nothing_graded_still_opens(tmp_path, opened):
     page = opened(reported(write_run(tmp_path, [("a", task(1), [None, None])])))
     expect(page.locator("#episode-count")).to_have_text("No episode matches.")
     expect(page.locator("#board")).to_contain_text("0 of 2 episodes are graded")
+
+
+def test_a_kind_of_mess_leads_to_its_episodes_and_their_policy(tmp_path, opened):
+    messy = task(1, suite="messy", mess="policy", policy="No gifts.")
+    twin = task("1-clean", suite="messy", mess="policy", policy="No gifts.", clean=True)
+    page = opened(reported(write_run(tmp_path, [("a", messy, [0]), ("a", twin, [1])])))
+    heat_map = page.locator(".block", has_text="Avg@1 by kind of mess")
+    expect(heat_map.locator("svg a text")).to_have_text(["0.0%", "100.0%", "0.0%"])
+    heat_map.locator("svg a").last.click()
+    expect(page.locator("#episode-rows td:first-child")).to_have_text(["1"])
+    page.click("#episode-rows tr")
+    expect(page.locator("#episode dl")).to_contain_text("No gifts.")

@@ -1,4 +1,4 @@
-"""Scores by domain, capability and family."""
+"""Scores by kind of mess, domain, capability and family."""
 
 from functools import partial
 
@@ -9,16 +9,17 @@ from ebench.report.blocks import (
     PageColumn,
     PageTable,
     Section,
+    interval_column,
     model_column,
     rate_cell,
     text_column,
 )
 from ebench.report.board import Board
-from ebench.report.numbers import UNKNOWN, counted, span
+from ebench.report.numbers import counted, span
 
 _SLICES = """
-SELECT *, 'all' AS domain FROM slice_scores WHERE facet IN ('domain', 'capability') AND slice != 'all'
-ORDER BY facet DESC, slice, avg DESC, model
+SELECT *, 'all' AS domain FROM slice_scores WHERE facet IN ('domain', 'capability', 'mess') AND slice != 'all'
+ORDER BY facet DESC, list_position(['messy', 'clean_twins'], slice), slice, avg DESC, model
 """
 _FAMILIES = """
 SELECT model, suite, mode, slice, avg, avg_bounds, unnest(['all', split_part(slice, '/', 1)]) AS domain
@@ -29,7 +30,20 @@ ORDER BY tidy(avg(avg) OVER (PARTITION BY suite, mode, slice)), slice
 
 def section(board: Board) -> Section:
     slices = board.rows(_SLICES)
-    blocks = [_heat_map(board, slices), _with_intervals(board, slices)] if slices else []
+    messes, others = (
+        [row for row in slices if (row["facet"] == "mess") == is_mess] for is_mess in (True, False)
+    )
+    blocks: list[Chart | PageTable] = []
+    if messes:
+        note = (
+            "Messy is all kinds together. A clean twin looks like its messy task, but nothing is wrong in it."
+        )
+        blocks.append(_heat_map(board, messes, "kind of mess", note))
+    if others:
+        blocks.append(
+            _heat_map(board, others, "domain and capability", "A task can need several capabilities.")
+        )
+        blocks.append(_with_intervals(board, slices))
     return Section("Capabilities", [*blocks, _families(board)])
 
 
@@ -38,7 +52,7 @@ def _score(board: Board, row: Row, name: str = "avg") -> PageCell:
     return rate_cell(row[name], row[f"{name}_bounds"], link)
 
 
-def _heat_map(board: Board, slices: list[Row]) -> Chart | PageTable:
+def _heat_map(board: Board, slices: list[Row], by: str, note: str) -> Chart:
     columns = list(dict.fromkeys((row["facet"], row["slice"]) for row in slices))
     cells = {}
     for row in slices:
@@ -46,20 +60,16 @@ def _heat_map(board: Board, slices: list[Row]) -> Chart | PageTable:
         cell.tip = f"{cell.text} on {counted(row['task_count'], 'task')}; 95%: {span(row['avg_interval'])}"
         cell.value = row["avg"]
     rows = [(group["label"], [cells.get((group["model"], key)) for key in columns]) for group in board.groups]
-    title = f"Avg@{board.k} by domain and capability"
-    note = "A task can need several capabilities."
+    title = f"Avg@{board.k} by {by}"
     return Chart(title, "heat_map.svg", {"columns": columns, "rows": rows}, note, wide=True)
 
 
 def _with_intervals(board: Board, slices: list[Row]) -> PageTable:
-    def interval(name: str, row: Row) -> PageCell:
-        return PageCell(UNKNOWN if row[name] is None else span(row[f"{name}_interval"]), style="quiet")
-
     columns = [text_column("Tasks", "slice"), model_column(board)]
     for title, name in {"Avg@": "avg", "Pass@": "pass_at_k", "Pass^": "pass_hat_k"}.items():
         columns.append(PageColumn(f"{title}{board.k}", partial(_score, board, name=name)))
-        columns.append(PageColumn("95% interval", partial(interval, name)))
-    return PageTable("By domain and capability, with intervals", columns, slices, folded=True)
+        columns.append(interval_column(name, f"{title}{board.k} interval"))
+    return PageTable("The same, with Pass@k, Pass^k and intervals", columns, slices, folded=True)
 
 
 def _families(board: Board) -> PageTable:

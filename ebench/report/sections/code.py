@@ -6,6 +6,7 @@ from ebench.report.blocks import (
     PageColumn,
     PageTable,
     Section,
+    interval_column,
     model_column,
     number_column,
     text_column,
@@ -14,7 +15,7 @@ from ebench.report.board import Board
 from ebench.report.numbers import dollars, percent, points
 
 _CODE_USE = """
-SELECT *, unnest(['base', 'code']) AS mode FROM code_use
+SELECT *, [low, high] AS difference_interval, unnest(['base', 'code']) AS mode FROM code_use
 ORDER BY max(code_avg) FILTER (used_code = 'any') OVER (PARTITION BY model, suite, domain) DESC, model,
     list_position(['all', 'some', 'none'], used_code)
 """
@@ -36,10 +37,7 @@ def section(board: Board) -> Section:
         number_column("Base", "base_avg", percent, lambda row: link(row, "base")),
         number_column("Code", "code_avg", percent, lambda row: link(row, "code")),
         PageColumn("Gain", gain, tip="Code less base, in points"),
-        PageColumn(
-            "95% interval",
-            lambda row: PageCell(f"{points(row['low'])} to {points(row['high'])}", style="quiet"),
-        ),
+        interval_column("difference", written=lambda ends: " to ".join(map(points, ends))),
         number_column("Base $ per task", "base_cost_usd_per_task", dollars),
         number_column("Code $ per task", "code_cost_usd_per_task", dollars),
         number_column("Base calls", "base_calls_per_task"),

@@ -14,8 +14,8 @@ from ebench.report.blocks import (
     rate_cell,
 )
 from ebench.report.board import Board
-from ebench.report.numbers import amount, dollars, percent
-from ebench.report.plot import Line, Plot, Point, rate_axis, step_axis
+from ebench.report.numbers import amount, counted, dollars, percent
+from ebench.report.plot import Point, curves_plot
 
 _KINDS = {"task": "Tasks", "question": "Questions", "clarify": "Needs a question", "chat": "Small talk"}
 _DIAGNOSTICS = {
@@ -74,34 +74,34 @@ def _services(board: Board) -> list[Chart | PageTable]:
             if (row := by_model[group["model"]].get(count)) is None:
                 return PageCell("")
             made = rate_cell(row["rate"], (row["rate"], row["upper_bound"]), board.link(model=row["model"]))
-            made.tip = made.tip or f"{row['task_count']} task(s)"
+            made.tip = made.tip or counted(row["task_count"], "task")
             return made
 
         return PageColumn(str(count), cell)
 
     title = f"Avg@{board.k} by the number of services"
-    table = PageTable(title, [model_column(board), *map(column, counts)], board.groups)
     curves = [
-        _curve(board, group, own, counts) for group in board.contenders if (own := by_model[group["model"]])
+        (group["label"], _curve(board, group, own, counts))
+        for group in board.contenders
+        if (own := by_model[group["model"]])
     ]
-    if not (points := [point for curve in curves for point in curve]):
+    table = PageTable(
+        f"{title}, as a table", [model_column(board), *map(column, counts)], board.groups, folded=True
+    )
+    if not curves:
         return [table]
-    lines = [Line([(point.x, point.y) for point in curve], curve[0].colour) for curve in curves]
-    y = rate_axis(f"Avg@{board.k}", [point.y for point in points])
     return [
-        Chart(title, "plot.svg", Plot(step_axis("Services", list(map(str, counts))), y, points, lines)),
+        Chart(title, "plot.svg", curves_plot(curves, "Services", list(map(str, counts)), f"Avg@{board.k}")),
         table,
     ]
 
 
 def _curve(board: Board, group: Row, rows: dict[int, Row], counts: list[int]) -> list[Point]:
     colour, link = board.colour(group), board.link(model=group["model"])
-    curve = [
+    return [
         Point(counts.index(n), row["rate"], colour, f"{group['label']}, {n}: {percent(row['rate'])}", link)
         for n, row in rows.items()
     ]
-    curve[-1].label, curve[-1].label_at = group["label"], (17, 0)
-    return curve
 
 
 def _supporting(board: Board, rows: list[Row]) -> list[PageTable]:

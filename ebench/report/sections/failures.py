@@ -22,7 +22,10 @@ DIAGNOSES = {
     "extra rows": "#dc2626",
     "several kinds": "#9333ea",
     "hit a limit": "#64748b",
-    "other check": "#0d9488",
+    "tried to write": "#be185d",
+    "wrong answer": "#0d9488",
+    "wrong report": "#65a30d",
+    "broke a rubric": "#92400e",
 }
 _NEAR_MISSES = """
 SELECT * REPLACE (unnest(['all', domain]) AS domain, domain || '/' || family AS family)

@@ -1,5 +1,6 @@
 """The ranking, and how far it can be trusted."""
 
+from dataclasses import replace
 from functools import partial
 
 from ebench.metrics.results import Row
@@ -9,6 +10,7 @@ from ebench.report.blocks import (
     PageTable,
     Section,
     episodes_of,
+    interval_column,
     model_column,
     number_column,
     rate_cell,
@@ -18,7 +20,9 @@ from ebench.report.caveats import is_suspicious
 from ebench.report.numbers import UNKNOWN, counted, dollars, percent, points, span
 
 _COMMON = """
-SELECT *, slice AS domain FROM rates WHERE facet = 'common' AND graded = planned ORDER BY k, rate DESC, model
+SELECT *, slice AS domain FROM slice_scores WHERE facet = 'common' AND graded = planned
+QUALIFY task_count = max(task_count) OVER (PARTITION BY suite, mode, slice)
+ORDER BY ranked DESC, avg DESC, model
 """
 
 
@@ -45,25 +49,23 @@ def _ranking(board: Board) -> PageTable:
         return PageColumn(title, cell, tip=tip)
 
     def interval(group: Row) -> PageCell:
-        if not group["graded"]:
-            return PageCell(UNKNOWN)
-        low, high = group["avg_interval"]
-        return PageCell(
-            span((low, high)), style="quiet", bar=(low, group["avg"], high), colour=board.colour(group)
-        )
+        return replace(interval_column("avg").cell(group), mark=group["avg"], colour=board.colour(group))
 
     def cost(group: Row) -> PageCell:
         usd = group["cost_usd_per_task"]
         return PageCell(dollars(usd), usd, episodes(group), "front" * group["on_front"])
 
+    over_tries = [
+        score(f"Pass@{k}", "pass_at_k", f"At least one of {k} tries passes"),
+        score(f"Pass^{k}", "pass_hat_k", f"All of {k} tries pass"),
+    ]
     columns = [
         number_column("Rank", "rank"),
         model_column(board),
         score(f"Avg@{k}", "avg", "The share of tries that pass. It is also Pass@1."),
         PageColumn("95% interval", interval),
         PageColumn("Could rank", _rank_range, tip="The ranks that paired differences cannot rule out"),
-        score(f"Pass@{k}", "pass_at_k", f"At least one of {k} tries passes"),
-        score(f"Pass^{k}", "pass_hat_k", f"All of {k} tries pass"),
+        *(over_tries if k > 1 else []),
         PageColumn("$ per task", cost),
         number_column("$ per success", "cost_usd_per_success", dollars, episodes),
         marked("Limit stops", "limit_stop_rate", "stopped at a limit", "Episodes cut off by turns or tokens"),
@@ -79,24 +81,21 @@ def _ranking(board: Board) -> PageTable:
 
 
 def _rank_range(group: Row) -> PageCell:
-    return PageCell(" to ".join(map(str, dict.fromkeys(group["rank_range"] or [UNKNOWN]))))
+    ends = group["rank_range"]
+    return PageCell(" to ".join(map(str, dict.fromkeys(ends or [UNKNOWN]))), ends=ends)
 
 
 def _on_common_tasks(board: Board) -> list[PageTable]:
-    rates = board.rows(_COMMON)
-    rows = [row for row in rates if (row["metric"], row["k"]) == ("pass_at", 1)]
+    rows = board.rows(_COMMON)
     if not rows or all(group["task_count"] == rows[0]["task_count"] for group in board.contenders):
         return []
-    rows = [row for row in rows if row["task_count"] == max(other["task_count"] for other in rows)]
-    at_k = {(row["model"], row["metric"]): row["rate"] for row in rates if row["k"] == board.k}
-    rows = [row | {name: at_k.get((row["model"], name)) for name in ("pass_at", "pass_hat")} for row in rows]
     episodes = episodes_of(board, tasks="completed by all")
     columns = [
         model_column(board),
-        number_column(f"Avg@{board.k}", "rate", percent, episodes),
-        PageColumn("95% interval", lambda row: PageCell(span((row["low"], row["high"])), style="quiet")),
-        number_column(f"Pass@{board.k}", "pass_at", percent, episodes),
-        number_column(f"Pass^{board.k}", "pass_hat", percent, episodes),
+        number_column(f"Avg@{board.k}", "avg", percent, episodes),
+        interval_column("avg"),
+        number_column(f"Pass@{board.k}", "pass_at_k", percent, episodes),
+        number_column(f"Pass^{board.k}", "pass_hat_k", percent, episodes),
     ]
     return [PageTable(f"On the {counted(rows[0]['task_count'], 'task')} that all completed", columns, rows)]
 

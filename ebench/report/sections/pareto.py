@@ -50,10 +50,10 @@ def _chart(board: Board, score: str, column: str, name: str, by_cost: bool) -> C
     hopeful = sorted(
         (group for group in drawn if group["chance"] >= 0.01), key=lambda group: -group["chance"]
     )
-    chances = ", ".join(f"{group['label']} {group['chance']:.0%}" for group in hopeful)
-    note = f"Chance of being on the front if the task families were drawn again: {chances}."
+    chances = "; ".join(f"{group['label']}: {group['chance']:.0%}" for group in hopeful)
+    note = f"Chance of being on the front if the task families were drawn again. {chances}."
     if unpriced := [
-        f"{g['label']} {percent(g[column])}" for g in board.contenders if g["model"] not in fronts
+        f"{g['label']} ({percent(g[column])})" for g in board.contenders if g["model"] not in fronts
     ]:
         note = f"Not drawn, because their cost is unknown: {', '.join(unpriced)}.\n{note}"
     title = f"{name} against {'cost' if by_cost else 'tool calls'}"

@@ -1,13 +1,17 @@
 """Curves: how scores fall when every try must pass, and how they move over a model's variants."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import zip_longest
+from operator import itemgetter
 
+from ebench.metrics.public import without_location
 from ebench.metrics.results import Row
 from ebench.report.blocks import Chart, Section
 from ebench.report.board import Board
 from ebench.report.numbers import percent
-from ebench.report.plot import Line, Plot, Point, rate_axis, step_axis
+from ebench.report.plot import Plot, Point, curves_plot
 
 
 def section(board: Board) -> Section:
@@ -33,36 +37,39 @@ def variants(board: Board) -> Section:
 
 def _over_k(board: Board, column: str, name: str) -> Plot:
     curves = [
-        _curve(board, group["label"], [(group, f"k={k}", rate) for k, rate in enumerate(group[column], 1)])
+        (group["label"], _curve(board, [(group, f"k={k}", rate) for k, rate in enumerate(group[column], 1)]))
         for group in board.contenders
     ]
-    return _plot(curves, "k", [str(k + 1) for k in range(max(map(len, curves)))], name)
+    return curves_plot(curves, "k", [str(k + 1) for k in range(max(len(curve) for _, curve in curves))], name)
 
 
 def _over_variants(board: Board, groups: list[Row]) -> Plot:
-    groups = sorted(groups, key=lambda group: group["variant_place"])
+    groups = _in_order(groups)
     scores = {f"Avg@{board.k}": "avg", f"Pass^{board.k}": "pass_hat_k"}
     curves = []
     for name, column in list(scores.items())[: board.k]:
-        curves.append(_curve(board, name, [(group, name, group[column]) for group in groups]))
-        for point, group in zip(curves[-1], groups, strict=True):
+        curves.append((name, curve := _curve(board, [(group, name, group[column]) for group in groups])))
+        for point, group in zip(curve, groups, strict=True):
             point.interval, point.hollow = group[f"{column}_interval"], column != "avg"
-    return _plot(curves, "Variant", [group["variant"] for group in groups], "Score")
+    return curves_plot(curves, "Variant", [without_location(group["variant"]) for group in groups], "Score")
 
 
-def _curve(board: Board, label: str, steps: Sequence[tuple[Row, str, float | None]]) -> list[Point]:
+def _in_order(groups: list[Row]) -> list[Row]:
+    """By number where the names differ in just one, since a checkpoint may be added later. Else as first given."""
+    parts = [re.split(r"(\d+(?:\.\d+)?)", group["variant"]) for group in groups]
+    differing = [(at, texts) for at, texts in enumerate(zip_longest(*parts)) if len(set(texts)) > 1]
+    match differing:
+        case [(at, numbers)] if at % 2:
+            places = list(map(float, numbers))
+        case _:
+            places = [group["variant_place"] for group in groups]
+    return [group for _, group in sorted(zip(places, groups, strict=True), key=itemgetter(0))]
+
+
+def _curve(board: Board, steps: Sequence[tuple[Row, str, float | None]]) -> list[Point]:
     colour = board.colour(steps[0][0])
-    curve = [
+    return [
         Point(x, rate, colour, f"{group['label']}, {step}: {percent(rate)}", board.link(model=group["model"]))
         for x, (group, step, rate) in enumerate(steps)
         if rate is not None
     ]
-    curve[-1].label, curve[-1].label_at = label, (17, 0)
-    return curve
-
-
-def _plot(curves: list[list[Point]], x_title: str, steps: list[str], y_title: str) -> Plot:
-    points = [point for curve in curves for point in curve]
-    lines = [Line([(p.x, p.y) for p in curve], curve[0].colour, curve[0].hollow) for curve in curves]
-    y = rate_axis(y_title, [end for point in points for end in point.interval or [point.y]])
-    return Plot(step_axis(x_title, steps), y, points, lines)
