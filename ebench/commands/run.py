@@ -38,6 +38,7 @@ def carry_out(plan: "Plan", backlog: "Backlog", writer: "RunWriter") -> NoReturn
     from ebench.publish.process import published
     from ebench.report import conclude
     from ebench.serving.record import Serving
+    from ebench.sweep.cluster import Cluster
     from ebench.sweep.launch import Launch
     from ebench.sweep.outcome import shortfalls
 
@@ -45,8 +46,12 @@ def carry_out(plan: "Plan", backlog: "Backlog", writer: "RunWriter") -> NoReturn
     if objection := quote.objection():
         raise objection
     launch = Launch(plan, backlog, quote, writer)
-    with published(plan.settings, folder, hurried=lambda: launch.was_signalled):
-        launch.run()
+    with (
+        published(plan.settings, folder, hurried=lambda: launch.was_signalled),
+        # Leaving a Ray that is dying can hang or end this process, so the results are told first.
+        Cluster(plan.settings.cluster) as cluster,
+    ):
+        launch.run(cluster)
         problems = list(shortfalls(folder, launch.lanes, launch.halted))
         try:
             if folder.exists():

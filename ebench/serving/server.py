@@ -18,6 +18,7 @@ from typing import Literal
 from ebench.serving.logs import latest_step
 from ebench.serving.machine import executable_of, local_weights
 from ebench.serving.settings import VllmSettings
+from ebench.signals import sigterm_in_children
 
 _LOG_LINES = 5000
 _ANSWER_SECONDS = 5
@@ -62,16 +63,18 @@ class Server:
         self._log: deque[str] = deque(maxlen=_LOG_LINES)
         self._answered_at: float | None = None
         self._deadline = time.monotonic() + recipe.vllm.start_timeout
-        self._process = subprocess.Popen(
-            ["/bin/sh", "-c", _TIED_TO_STDIN, "vllm-watcher", *self._command(recipe)],
-            env=_environment(recipe.vllm, key),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-            start_new_session=True,
-        )
+        # A private Ray's actors have it blocked.
+        with sigterm_in_children(blocked=False):
+            self._process = subprocess.Popen(
+                ["/bin/sh", "-c", _TIED_TO_STDIN, "vllm-watcher", *self._command(recipe)],
+                env=_environment(recipe.vllm, key),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+                start_new_session=True,
+            )
         self._reader = Thread(target=self._keep_log, daemon=True)
         self._reader.start()
 

@@ -15,8 +15,10 @@ from pydantic import ValidationError
 
 from ebench.episode.turn import Turn
 from ebench.errors import UserError, field_problems
+from ebench.files import read_text
 from ebench.store.bucket import Bucket
 from ebench.store.manifest import Manifest
+from ebench.store.spending import SPENDING, Spending
 from ebench.store.tables import SCHEMAS, EpisodeKey, turn_from
 from ebench.tasks.sets import read_tasks
 from ebench.tasks.task import Task
@@ -88,7 +90,14 @@ class RunFolder:
         charges = "SELECT charged_usd FROM turns UNION ALL SELECT charged_usd FROM errors"
         with self.connect() as database:
             charged = database.sql(f"SELECT coalesce(sum(charged_usd), 0) FROM ({charges})").fetchall()[0][0]
-        return float(charged) + self.manifest().preflight_usd
+        return float(charged) + self.manifest().preflight_usd + self.unrecorded_usd()
+
+    def unrecorded_usd(self) -> float:
+        path = self.path / SPENDING
+        try:
+            return Spending.model_validate_json(read_text(path)).unrecorded_usd if path.exists() else 0
+        except ValidationError as error:
+            raise UserError(f"{path} cannot be read: {field_problems(error)}.") from None
 
     def connect(self) -> duckdb.DuckDBPyConnection:
         """A database in which the three tables are views."""

@@ -21,6 +21,7 @@ from ebench.store.bucket import PAGE, SUMMARY
 from ebench.store.folder import RunFolder
 from ebench.store.lease import Lease
 from ebench.store.manifest import Manifest
+from ebench.store.spending import SPENDING, Spending
 from ebench.store.tables import SCHEMAS, Record
 from ebench.tasks.task import Task
 
@@ -79,6 +80,9 @@ class RunWriter:
 
     def write_manifest(self, manifest: Manifest) -> None:
         self.save("run.json", manifest.model_dump_json(indent=1).encode())
+
+    def write_unrecorded(self, usd: float) -> None:
+        self.save(SPENDING, Spending(unrecorded_usd=usd).model_dump_json().encode())
 
     def upload_reports(self, *, page: bool = True) -> None:
         """For those just written into the folder, which may be only a mirror. A page goes after its pieces."""

@@ -6,11 +6,15 @@ import secrets
 import site
 import socket
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from ebench.errors import UserError
+from ebench.signals import sigterm_in_children
 from ebench.sweep.janitor import janitor_for
 from ebench.sweep.scratch import scratch_folder
 
@@ -21,9 +25,29 @@ _QUIET = {
     "RAY_ENABLE_AUTO_CONNECT": "0",
     # Under `uv run`, Ray would build a new environment for its workers.
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    # After a SIGTERM during its start, Ray would wait this long for work that it does not have.
+    "RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S": "0",
 }
 _OBJECT_STORE_BYTES = 300_000_000
 _CONNECT_SECONDS = 5
+_LAST_WORDS = (
+    "ebench was killed, or Ray ended it because its node or the head was lost. "
+    "What is recorded is safe: run the same command again to go on."
+)
+
+
+class Cluster(ExitStack):
+    """A Ray that is started or joined when a launch first needs it, and left at the end of the block."""
+
+    def __init__(self, setting: str | None) -> None:
+        super().__init__()
+        self.address = cluster_address(setting)
+
+    @cached_property
+    def environment(self) -> dict[str, str]:
+        """The variables that workers must set."""
+        self.enter_context(_last_words())
+        return self.enter_context(_joined_ray(self.address) if self.address else _local_ray())
 
 
 def cluster_address(setting: str | None) -> str | None:
@@ -37,13 +61,20 @@ def cluster_address(setting: str | None) -> str | None:
     return None if address in ("", "local") else address
 
 
-def ray_at(address: str | None) -> AbstractContextManager[dict[str, str]]:
-    return joined_ray(address) if address else local_ray()
+@contextmanager
+def _last_words() -> Iterator[None]:
+    """Ray's own code may end this process where no Python can run, so another has to say what to do."""
+    command = ["/bin/sh", "-c", 'read -r _ || echo "$0" >&2', _LAST_WORDS]
+    with sigterm_in_children(blocked=True):
+        witness = Popen(command, stdin=PIPE, stdout=DEVNULL, start_new_session=True)
+    try:
+        yield
+    finally:
+        witness.communicate(b"\n")
 
 
 @contextmanager
-def joined_ray(address: str) -> Iterator[dict[str, str]]:
-    """Yields the environment variables that workers must set, which here are none."""
+def _joined_ray(address: str) -> Iterator[dict[str, str]]:
     if address != "auto":
         _require_listener(address)
     os.environ.update(_QUIET, RAY_ADDRESS=address)
@@ -76,8 +107,7 @@ def _require_listener(address: str) -> None:
 
 
 @contextmanager
-def local_ray() -> Iterator[dict[str, str]]:
-    """Yields the environment variables that workers must put back."""
+def _local_ray() -> Iterator[dict[str, str]]:
     # The second keeps Ray on loopback. It would open a socket toward a public resolver to learn its address.
     os.environ.update(_QUIET, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
     import ray
@@ -94,7 +124,11 @@ def local_ray() -> Iterator[dict[str, str]]:
         token.write_text(secrets.token_hex(32))
         real = {"HOME": str(Path.home())}
         try:
-            with _environment(HOME=scratch, TMPDIR=scratch, PYTHONUSERBASE=site.getuserbase(), **marks):
+            with (
+                _environment(HOME=scratch, TMPDIR=scratch, PYTHONUSERBASE=site.getuserbase(), **marks),
+                # Schedulers send SIGTERM to every process of a job. Ray must outlast the launcher's clean stop.
+                sigterm_in_children(blocked=True),
+            ):
                 ray.init(
                     address="local",
                     include_dashboard=False,
@@ -105,7 +139,9 @@ def local_ray() -> Iterator[dict[str, str]]:
                 )
             yield real
         finally:
-            ray.shutdown()
+            # Ray would wait a second for each process to obey SIGTERM.
+            with patch.object(Popen, "terminate", Popen.kill):
+                ray.shutdown()
 
 
 @contextmanager

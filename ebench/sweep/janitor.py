@@ -42,6 +42,7 @@ def _kill_marked(folder: str) -> bool:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     sys.stdin.read()  # Returns when the launcher closes the pipe, or dies.
     for _ in range(50):
         if not _kill_marked(sys.argv[1]):

@@ -4,14 +4,14 @@ import asyncio
 import math
 import signal
 import time
-from contextlib import AbstractContextManager
 
 from ebench.endpoints.access import api_key
 from ebench.endpoints.pricing import price_of
+from ebench.errors import UserError
 from ebench.store.writer import RunWriter
 from ebench.sweep.backlog import Backlog, Share
 from ebench.sweep.budget import Account, Budget, Forecast
-from ebench.sweep.cluster import cluster_address, ray_at
+from ebench.sweep.cluster import Cluster
 from ebench.sweep.lane import Lane
 from ebench.sweep.plan import Plan
 from ebench.sweep.progress import Display
@@ -41,21 +41,20 @@ class Launch:
         )
         self._display = Display(self.lanes)
         self._deadline = math.inf
-        self._saver = Saver(writer, backlog, self.halt)
-        self._cluster = cluster_address(plan.settings.cluster)
+        self._saver = Saver(writer, backlog, self._scheduler.unrecorded_usd, self.halt)
         self._signal: signal.Signals | None = None
         # A slow disk holds back requests, so that a kill can only ever lose the last moments.
         self._scheduler.may_buy = self._saver.is_keeping_up
 
-    def run(self, ray: AbstractContextManager[dict[str, str]] | None = None) -> None:
-        """Several launches in a row may share one `ray`."""
+    def run(self, cluster: Cluster) -> None:
         if not any(lane.remaining for lane in self.lanes):
             return self._saver.save_plan()
         self._catch_signals()
         try:
-            with ray or ray_at(self._cluster) as environment, self._display:
-                self._catch_signals()
-                asyncio.run(self._run(environment))
+            environment = cluster.environment
+            self._catch_signals()
+            with self._display:
+                asyncio.run(self._run(environment, is_local=cluster.address is None))
         except SystemExit:  # While Ray starts, its own handler has SIGTERM.
             self.halt("Stopped by SIGTERM.")
         signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -80,7 +79,7 @@ class Launch:
         for lane in self.lanes:
             self._scheduler.stop(lane, reason)
 
-    async def _run(self, environment: dict[str, str]) -> None:
+    async def _run(self, environment: dict[str, str], *, is_local: bool) -> None:
         # Only now may Ray be imported.
         from ebench.sweep.hosting import Hosting
         from ebench.sweep.pool import Pool
@@ -108,10 +107,10 @@ class Launch:
         self._pool = Pool(
             scheduler, setup, keys, wanted=wanted, silence_s=plan.settings.silence_s, say=self._display.say
         )
-        if self._cluster:
-            self._pool.addresses = {name: url for name in keys if (url := self._models[name].base_url)}
-        else:
+        if is_local:
             self._pool.fit_to_cpus()
+        else:
+            self._pool.addresses = {name: url for name in keys if (url := self._models[name].base_url)}
         ended = asyncio.Event()
         saving = asyncio.create_task(self._saver.keep_saving(ended))
         needed = [lane for lane in self.lanes if lane.remaining or lane.name in plan.supporting]
@@ -128,6 +127,10 @@ class Launch:
                     self._pool.tend()
                 scheduler.dispatch()
                 self._display.refresh()
+        except UserError as error:
+            if not scheduler.has_begun:
+                raise
+            self.halt(str(error))
         finally:
             for task in opening:
                 task.cancel()

@@ -17,10 +17,18 @@ _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Saver:
-    def __init__(self, writer: RunWriter, backlog: Backlog, halt: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        writer: RunWriter,
+        backlog: Backlog,
+        unrecorded_usd: Callable[[], float],
+        halt: Callable[[str], None],
+    ) -> None:
         self.has_saved_plan = False
         self._writer, self._backlog, self._halt = writer, backlog, halt
         self._saved_at = time.monotonic()
+        self._unrecorded_usd = unrecorded_usd
+        self._lost_usd = self._noted_usd = writer.folder.unrecorded_usd()
 
     def is_keeping_up(self) -> bool:
         return time.monotonic() - self._saved_at < _UNSAVED_SECONDS
@@ -38,7 +46,7 @@ class Saver:
         while True:
             last, began = ended.is_set(), time.monotonic()
             try:
-                await asyncio.to_thread(self._writer.flush, everything=last)
+                await asyncio.to_thread(self._save, self._lost_usd + self._unrecorded_usd(), everything=last)
                 self._saved_at = began
             except UserError as error:
                 self._halt(str(error))
@@ -50,3 +58,10 @@ class Saver:
                 return
             with suppress(TimeoutError):
                 await asyncio.wait_for(ended.wait(), began + _FLUSH_SECONDS - time.monotonic())
+
+    def _save(self, unrecorded_usd: float, *, everything: bool) -> None:
+        """If the launcher is killed, its requests in flight are still billed. The note keeps them in the budget."""
+        self._writer.flush(everything=everything)
+        if unrecorded_usd != self._noted_usd:
+            self._writer.write_unrecorded(unrecorded_usd)
+            self._noted_usd = unrecorded_usd

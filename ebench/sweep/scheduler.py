@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from itertools import count
 from typing import TYPE_CHECKING
 
 from ebench.endpoints.failure import Failure
@@ -31,7 +30,18 @@ class Scheduler:
         self._plan, self._writer = plan, writer
         self._named = {lane.name: lane for lane in lanes}
         self._attempts: dict[int, Episode] = {}
-        self._serial = count(1)
+        self._started = 0
+
+    @property
+    def has_begun(self) -> bool:
+        return self._started > 0
+
+    def unrecorded_usd(self) -> float:
+        """What is in flight, or bought and in no row yet."""
+        return sum(
+            episode.charged_usd + (episode.request.reserved_usd if episode.request else 0)
+            for episode in self._attempts.values()
+        )
 
     def dispatch(self) -> None:
         now = time.monotonic()
@@ -106,7 +116,8 @@ class Scheduler:
             else:
                 return
             link = link or self.roster.least_busy(lane.name)
-            episode.attempt, episode.link = next(self._serial), link
+            self._started += 1
+            episode.attempt, episode.link = self._started, link
             self._attempts[episode.attempt] = episode
             lane.enter(episode)
             link.episodes.add(episode)

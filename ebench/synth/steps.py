@@ -2,8 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -21,7 +21,7 @@ from ebench.store.folder import RunFolder, transcripts
 from ebench.store.manifest import Cell
 from ebench.store.writer import RunWriter
 from ebench.sweep.backlog import Backlog
-from ebench.sweep.cluster import cluster_address, ray_at
+from ebench.sweep.cluster import Cluster
 from ebench.sweep.launch import Launch
 from ebench.sweep.outcome import shortfalls
 from ebench.sweep.plan import Ground, Plan
@@ -82,7 +82,6 @@ class Steps:
         """What to tell the user of episodes that kept failing through no fault of a model's."""
         self._options = options
         self._launch: Launch | None = None
-        self._environment: dict[str, str] | None = None
 
     def __enter__(self) -> Self:
         pinned = self.out / _OPTIONS
@@ -102,6 +101,7 @@ class Steps:
                     was = f"{name} {earlier.get(name)}, not {value}"
                     raise UserError(f"{self.out} was started with {was}. Use another out= to start anew.")
             write_whole(pinned, json.dumps({"format": 1} | self._options, indent=1).encode())
+            self._cluster = held.enter_context(Cluster(self.settings.cluster))
             self._held = held.pop_all()
         return self
 
@@ -138,18 +138,12 @@ class Steps:
         if self._launch and self._launch.was_signalled:
             raise Stopped("Stopped by a signal. Run the same command again to go on.")
         self._launch = launch
-        launch.run(self._ray())
+        launch.run(self._cluster)
         if unfinished := [lane for lane in launch.lanes if lane.graded < lane.planned]:
             problems = [f"{folder}: {line}" for line in shortfalls(folder, launch.lanes, launch.halted)]
             if launch.halted or any(lane.stopped for lane in unfinished):
                 raise Stopped("\n".join(problems))
             self.set_aside += problems
-
-    @contextmanager
-    def _ray(self) -> Iterator[dict[str, str]]:
-        if self._environment is None:
-            self._environment = self._held.enter_context(ray_at(cluster_address(self.settings.cluster)))
-        yield self._environment
 
 
 def _tries(plan: Plan, folder: RunFolder, each: int) -> dict[str, list[Try]]:

@@ -3,8 +3,10 @@ import os
 import shutil
 import signal
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from support.commands import LIBRARY_TASKS, ebench, finish, launch, rows, start, wait_until, write_model
 from support.processes import alive, descendants
@@ -54,25 +56,56 @@ def test_an_episode_that_kills_its_workers_is_set_aside_alone_and_a_hung_worker_
     assert (hanging,) in rows("run", "SELECT task_id FROM errors WHERE cause LIKE '%hung%'")
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_to_the_whole_group_stops_cleanly_and_a_second_launcher_is_refused(project, ray_tmp, number):
+def test_a_run_whose_workers_can_no_longer_start_ends_with_its_summary(project):
+    with (project / "envs/library/tools.py").open("a") as tools:
+        tools.write(
+            DEADLY_TOOLS + 'assert not os.path.exists(os.environ["BROKEN_MARK"]), "the disk is gone"\n'
+        )
+
+    def script(task):
+        (project / "broken").touch()
+        return [[{"name": "crash", "arguments": {}}]]
+
+    with ScriptedServer(LIBRARY_TASKS, transform=script) as server:
+        write_model("remote", base_url=server.url)
+        result = launch(*COMMAND, "trials=1", env={"BROKEN_MARK": str(project / "broken")})
+    assert result.returncode == 1 and "No worker can start" in result.stdout, result.stdout
+    assert "same command again" in result.stdout and Path("run/summary.json").exists()
+
+
+def press_ctrl_c(launcher, family):
+    os.killpg(launcher.pid, signal.SIGINT)
+
+
+def terminate_every_process(launcher, family):
+    """As Slurm and systemd do."""
+    for process in [*family, launcher]:
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
+
+
+@pytest.mark.parametrize(("stop", "name"), [(press_ctrl_c, "SIGINT"), (terminate_every_process, "SIGTERM")])
+def test_a_signal_to_the_whole_job_stops_cleanly_and_a_second_launcher_is_refused(
+    project, ray_tmp, stop, name
+):
     with ScriptedServer(LIBRARY_TASKS, delay=0.05) as server:
         write_model("remote", base_url=server.url)
         launcher = start(*COMMAND, "trials=1000")
         try:
-            wait_until(lambda: server.received > 100)
+            wait_until(lambda: server.received > 100 and rows("run", "FROM episodes"))
             second = ebench("run", *COMMAND, "trials=1000")
             family = descendants(launcher.pid)
-            os.killpg(launcher.pid, number)
+            stop(launcher, family)
         finally:
-            result = finish(launcher, timeout=40)
+            result = finish(launcher, timeout=60)
     assert second.returncode == 2 and "Another launcher is writing to run" in second.stdout
     assert result.returncode == 1, result.stdout
-    assert f"Stopped by {number.name}" in result.stdout and "same command again" in result.stdout
+    assert f"Stopped by {name}" in result.stdout and "same command again" in result.stdout
+    assert "was killed" not in result.stdout
+    assert not rows("run", "FROM errors WHERE kind = 'worker_lost'")
     [(graded,)] = rows("run", "SELECT count(*) FROM episodes")
     assert 0 < graded == json.loads(Path("run/summary.json").read_text())["groups"][0]["graded"]
-    wait_until(lambda: not alive(family), timeout=30)
-    assert not [*Path(ray_tmp).iterdir()]
+    assert not alive(family) and not [*Path(ray_tmp).iterdir()]
 
 
 @pytest.fixture

@@ -2,9 +2,12 @@
 
 import asyncio
 import random
+from pathlib import Path
 
-from support.commands import LIBRARY_TASKS, launch, rows, write_model
+from support.commands import LIBRARY_TASKS, finish, launch, rows, start, wait_until, write_model
 from support.server import ScriptedServer, error, scripted_reply
+
+from ebench.store.folder import RunFolder
 
 PRICE = {"input": 10, "cached": 1, "output": 100}
 
@@ -59,6 +62,30 @@ def test_replies_far_dearer_than_forecast_or_with_no_usage_still_stop_at_the_cap
     assert bill(silent) < 5 and rows("silent", "SELECT count(*) > 0, count(cost_usd) FROM episodes") == [
         (True, 0)
     ]
+
+
+def test_requests_in_flight_when_the_launcher_is_killed_stay_in_the_budget(project):
+    held, run = [], RunFolder(Path("run"))
+
+    async def bill_and_hold(request):
+        if server.bought.total() >= 100 and len(held) < 50:
+            held.append(request)
+            server.billed.update(request.usage())
+            await asyncio.sleep(3600)
+
+    with ScriptedServer(LIBRARY_TASKS, respond=bill_and_hold) as server:
+        write_model("remote", base_url=server.url, price=PRICE, concurrency=50)
+        command = ["model=remote", "domain=library", "trials=50", "out=run"]
+        launcher = start(*command, "budget_usd=5000")
+        try:
+            wait_until(lambda: len(held) == 50 and run.spent_usd() >= 0.95 * bill(server))
+        finally:
+            launcher.kill()
+        assert "ebench was killed" in finish(launcher).stdout
+        lost, cap = run.unrecorded_usd(), 1.5 * bill(server)
+        assert "Raise budget_usd" in launch(*command, f"budget_usd={cap}").stdout
+    assert 0.8 * cap <= bill(server) <= 1.05 * cap
+    assert run.unrecorded_usd() == lost > 0.15 * cap
 
 
 def test_concurrency_adapts_to_a_rate_limit_and_one_bad_request_is_set_aside_alone(project):
