@@ -7,6 +7,7 @@ from ebench.endpoints.settings import ModelSettings
 from ebench.episode.turn import Speaker
 from ebench.errors import UserError
 from ebench.store.tables import SCRIPTED
+from ebench.sweep.cluster import cluster_address
 from ebench.tasks.suites import suite_named
 from ebench.tasks.task import Task
 
@@ -34,12 +35,7 @@ class Cast:
         model = settings.cast[name]
         if model.scripted:
             raise UserError(f'"{name}" is a scripted agent, so it cannot be the {role}.')
-        if model.vllm:
-            raise UserError(
-                f'"{name}" cannot be the {role}: ebench would serve it in a wave of its own, and the {role} must be '
-                "up beside every agent. Start its server yourself, and give a model with that base_url."
-            )
-        if reason := why_cannot_run(name, model) or why_unpriced(name, model, settings):
+        if reason := why_left_out(name, model, settings):
             raise UserError(reason)
         self.models[shown := shown_as(name, model)] = model
         return shown
@@ -50,7 +46,9 @@ def shown_as(name: str, model: ModelSettings) -> str:
     return model.id if name in ("endpoint", "openrouter") and model.id else name
 
 
-def why_unpriced(name: str, model: ModelSettings, settings: Settings) -> str | None:
+def why_left_out(name: str, model: ModelSettings, settings: Settings) -> str | None:
+    if reason := why_cannot_run(name, model, on_cluster=bool(cluster_address(settings.cluster))):
+        return reason
     if not is_paid(model) or settings.cap_usd is None or price_of(model) is not None:
         return None
     prices = f"model.{name}.price.input and .output (USD per million tokens)"

@@ -1,7 +1,7 @@
 """A launch's self-hosted models: which nodes can serve them, and the record of what their servers did.
 
 Every replica asks Ray for its GPUs at once, and gives them back when it has no more to do. Ray starts whichever
-waiting replica fits, so the waves need no plan.
+waiting replica fits, so the waves need no plan. Only a user or a judge, which every wave needs, goes first.
 """
 
 import asyncio
@@ -49,8 +49,9 @@ class Hosting:
         self._services = {
             lane.name: Service(lane, self._serving.models.setdefault(lane.name, ServingRecord()), site)
             for lane in scheduler.lanes
-            if lane.model.vllm and lane.remaining
+            if lane.model.vllm and lane.demand
         }
+        site.residents = [service for service in self._services.values() if service.lane.guests]
         self._running: list[asyncio.Task[None]] = []
         if self._services:
             self._surveyed = asyncio.create_task(self._survey())

@@ -4,6 +4,7 @@ A model that plays the user or the judge has a lane too, whose slots the episode
 """
 
 from collections import Counter, deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -39,6 +40,9 @@ class Episode:
     attempt: int = 0
     link: "Link | None" = None
     address: str | None = None
+    """Where its agent's prefix is cached."""
+    sent_to: str = ""
+    """The address of its latest request, which may be its user's or its judge's."""
     request: InFlight | None = None
     cost_usd: float | None = None
     gpu_seconds: float | None = None
@@ -86,6 +90,8 @@ class Lane:
         """What to show while it has no address."""
         self.meters: dict[str, Meter] = {}
         """By address, for a self-hosted model."""
+        self.guests: Sequence[Lane] = ()
+        """For a user or a judge, the lanes whose episodes it may speak in."""
         self.crowd = 1
         """Live episodes for each slot. More than one where they are often away at a user or a judge."""
         self.stopped: str | None = None
@@ -99,6 +105,11 @@ class Lane:
     def remaining(self) -> int:
         waiting = len(self.fresh) + len(self.interrupted) + len(self.suspects)
         return len(self.live) + (0 if self.stopped else waiting)
+
+    @property
+    def demand(self) -> int:
+        """The episodes that may yet need its endpoint."""
+        return self.remaining if self.stopped else sum(lane.remaining for lane in {self, *self.guests})
 
     def serve_at(self, addresses: list[str]) -> None:
         """`concurrency` is for each address."""
@@ -115,7 +126,7 @@ class Lane:
     def address_for(self, episode: Episode) -> str:
         """An episode stays where its prefix is cached. A new one goes to the least loaded address."""
         if episode.lane is not self:
-            return self.addresses[0]
+            return self.addresses[episode.attempt % len(self.addresses)]
         if episode.address is None or episode.address not in self.addresses:
             self._unpin(episode)
             episode.address = min(self.addresses, key=self._pinned.__getitem__)
@@ -123,12 +134,12 @@ class Lane:
         return episode.address
 
     def start_meter(self, episode: Episode) -> None:
-        if meter := self.meters.get(episode.address or ""):
+        if meter := self.meters.get(episode.sent_to):
             meter.begin(episode)
 
     def stop_meter(self, episode: Episode, usage: Usage | None) -> None:
         """GPU time is a turn's cost, but is never charged to the budget."""
-        if self.model.vllm and (meter := self.meters.get(episode.address or "")):
+        if self.model.vllm and (meter := self.meters.get(episode.sent_to)):
             episode.gpu_seconds = meter.end(episode, usage)
             episode.cost_usd = self.model.vllm.cost_of(episode.gpu_seconds)
 

@@ -34,6 +34,8 @@ class Launch:
         self._plan, self._backlog, self._quote, self._writer = plan, backlog, quote, writer
         self._models = plan.models | plan.supporting
         self.lanes = [self._lane(name) for name in self._models]
+        for lane in self.lanes:
+            lane.guests = self.lanes if lane.name in plan.supporting else ()
         self.halted: str | None = None
         """Why the whole launch stopped early, if it did."""
         self._scheduler = Scheduler(
@@ -102,7 +104,7 @@ class Launch:
             self._preflight,
             self._display.say,
         )
-        keys |= {name: self._hosting.key for name, model in plan.models.items() if model.vllm}
+        keys |= {name: self._hosting.key for name, model in self._models.items() if model.vllm}
         wanted = plan.settings.actors or min(self._workers_wanted(), _MOST_WORKERS)
         self._pool = Pool(
             scheduler, setup, keys, wanted=wanted, silence_s=plan.settings.silence_s, say=self._display.say
@@ -113,8 +115,7 @@ class Launch:
             self._pool.addresses = {name: url for name in keys if (url := self._models[name].base_url)}
         ended = asyncio.Event()
         saving = asyncio.create_task(self._saver.keep_saving(ended))
-        needed = [lane for lane in self.lanes if lane.remaining or lane.name in plan.supporting]
-        opening = [asyncio.create_task(self._open(lane)) for lane in needed]
+        opening = [asyncio.create_task(self._open(lane)) for lane in self.lanes if lane.demand]
         try:
             while any(lane.remaining for lane in self.lanes) and time.monotonic() < self._deadline:
                 await asyncio.sleep(_TICK_SECONDS)
@@ -174,6 +175,7 @@ class Launch:
         manifest = self._backlog.manifest
         if (
             "model" in self._plan.settings.named
+            or lane.guests
             or lane.name in self._backlog.earlier
             or len(manifest.models) == 1
         ):

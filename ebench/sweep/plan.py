@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from ebench.config.settings import Settings
-from ebench.endpoints.access import is_paid, why_cannot_run
+from ebench.endpoints.access import is_paid
 from ebench.endpoints.settings import ModelSettings
 from ebench.episode.modes import MODES, modes_of, why_unavailable
 from ebench.episode.toolbox import Toolbox
@@ -15,8 +15,7 @@ from ebench.episode.turn import Speaker
 from ebench.errors import UserError, unknown
 from ebench.store.manifest import Cell, DomainRecord, Manifest, ModelRecord
 from ebench.store.tables import EpisodeKey
-from ebench.sweep.cast import Cast, shown_as, why_unpriced
-from ebench.sweep.cluster import cluster_address
+from ebench.sweep.cast import Cast, shown_as, why_left_out
 from ebench.sweep.sampling import spread_over_families
 from ebench.tasks.check import check_runnable
 from ebench.tasks.sets import read_tasks, suites_of, task_file
@@ -120,9 +119,7 @@ class Plan:
         settings = self.settings
         for name, model in settings.model.items():
             shown = shown_as(name, model)
-            if (
-                reason := why_cannot_run(name, model, on_cluster=bool(cluster_address(settings.cluster)))
-            ) or (reason := why_unpriced(name, model, settings)):
+            if reason := why_left_out(name, model, settings):
                 self._skip("model", reason)
             elif is_paid(model) and settings.budget_usd == "default" and "model" not in settings.named:
                 self.unfunded[shown] = model

@@ -70,15 +70,15 @@ class Scheduler:
         if failure and episode.link:
             self._failed(episode, failure)
 
-    def recall(self, lane: Lane, address: str) -> None:
+    def awaiting(self, address: str) -> list[Episode]:
+        """The episodes with a request there, or with a failure there that is not yet explained."""
+        live = self._attempts.values()
+        return [one for one in live if one.sent_to == address and (one.request or one.unexplained)]
+
+    def recall(self, address: str) -> None:
         """A self-hosted server is gone. The episodes that awaited it go on from their last turn, with no strike."""
-        for episode in list(lane.live):
-            if (
-                episode.address == address
-                and episode.via is lane
-                and (episode.request or episode.unexplained)
-            ):
-                self._interrupt(episode, "server_lost", "Its vLLM server ended.", strikes=0)
+        for episode in self.awaiting(address):
+            self._interrupt(episode, "server_lost", "Its vLLM server ended.", strikes=0)
 
     def stop(self, lane: Lane, reason: str) -> None:
         """Nothing more is sent. Replies in flight are still recorded, since they will be billed."""
@@ -152,7 +152,8 @@ class Scheduler:
                 break
             episode.request = InFlight(size, likely, now)
             lane.throttle.in_flight += 1
-            episode.link.send(Permit(episode.attempt, lane.address_for(episode)))
+            episode.sent_to = lane.address_for(episode)
+            episode.link.send(Permit(episode.attempt, episode.sent_to))
             lane.start_meter(episode)
         lane.asking.extend(backing_off)
 

@@ -3,8 +3,9 @@
 import asyncio
 import math
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import ray
@@ -41,10 +42,16 @@ class Site:
     preflight: Callable[[Lane, str], Awaitable[str | None]]
     say: Callable[[str], None]
     save_log: Callable[[str, int, str], Awaitable[str]]
+    residents: list["Service"] = field(default_factory=list)
+    """The user's and the judge's, which stay while the agents' servers come and go."""
 
 
 class _Surplus(Exception):
     """No episode needs this replica."""
+
+
+class _InTheWay(Exception):
+    """A user or a judge has no GPUs, and without it this replica's episodes would never end."""
 
 
 class _Hopeless(Exception):
@@ -58,6 +65,8 @@ class Service:
         self.closing = self.has_served = False
         self.unfit: dict[str, str] = {}
         """Why each node that cannot serve the model cannot."""
+        self.held: Counter[str] = Counter()
+        """By node, how many replicas hold their GPUs there."""
         self._vllm, self._served_name = lane.model.vllm, lane.model.id
         self._template = self._vllm.template_text()
         if not (record.input_tokens or lane.graded or lane.interrupted):
@@ -86,21 +95,30 @@ class Service:
         return None if self._vllm.wait_for_node else self.why_no_node()
 
     def why_no_node(self) -> str | None:
-        gpus = self.site.gpus_by_node()
+        beside = [other for other in self.site.residents if other is not self and other.held.total()]
+        gpus = {
+            node: count - sum(other.held[node] * other.vllm.gpus for other in beside)
+            for node, count in self.site.gpus_by_node().items()
+        }
         large = [node for node, count in gpus.items() if count >= self._vllm.gpus]
         if not large:
+            taken = f" beside {' and '.join(other.lane.name for other in beside)}" if beside else ""
             return (
-                f"it needs {self._vllm.gpus} GPU(s) on one node, and the most that a node has is "
+                f"it needs {self._vllm.gpus} GPU(s) on one node, and the most that a node has{taken} is "
                 f"{max(gpus.values(), default=0)}. If such a node is yet to join, set vllm.wait_for_node."
             )
         return self.unfit[large[0]] if all(node in self.unfit for node in large) else None
 
+    def must_give_way(self) -> bool:
+        homeless = (other.lane.demand and not other.held.total() for other in self.site.residents)
+        return not self.lane.guests and any(homeless)
+
     async def run(self) -> None:
         lane = self.lane
-        useful = min(self._vllm.replicas, math.ceil(lane.remaining / lane.model.concurrency))
+        useful = min(self._vllm.replicas, math.ceil(lane.demand / lane.model.concurrency))
         lane.waiting = f"waiting for {self._vllm.hardware}"
         problems = await asyncio.gather(*(_Replica(self).run() for _ in range(useful)))
-        if lane.remaining and any(problems):
+        if lane.demand and any(problems):
             self.site.scheduler.stop(lane, next(filter(None, problems)))
 
 
@@ -109,13 +127,18 @@ class _Replica:
         self._service, self._lane, self._site = service, service.lane, service.site
         self._actor: Any = None
         self._node = self._url = ""
-        self._deaths = 0
+        self._deaths, self._holds = 0, False
 
     async def run(self) -> str | None:
         """Returns why it gave up, if it did."""
         try:
-            while True:
-                await self._live_once()
+            while self._is_needed():
+                try:
+                    await self._live_once()
+                except _InTheWay:
+                    self._free_gpus()
+                    await asyncio.sleep(_LOOK_SECONDS)
+            return None
         except _Surplus:
             return None
         except _Hopeless as problem:
@@ -155,6 +178,8 @@ class _Replica:
     async def _hold_gpus(self) -> None:
         service = self._service
         while True:
+            if service.must_give_way():
+                raise _InTheWay
             others = {"ray.io/node-id": f"!in({','.join(service.unfit)})"} if service.unfit else None
             # No CPUs: the episodes' workers hold them all, and would wait for this server for ever.
             holder = ray.remote(GpuHolder).options(
@@ -171,6 +196,8 @@ class _Replica:
             else:
                 if service.accepts(self._node, *findings):
                     service.record.gpu_types = sorted({*service.record.gpu_types, gpu_type})
+                    self._holds = True
+                    service.held[self._node] += 1
                     return
             self._free_gpus()
 
@@ -219,9 +246,7 @@ class _Replica:
         lane.serve_at(list(lane.meters))
         while health.state != "dead":
             # A request that failed counts against its episode only if the server is well afterwards.
-            failed = [
-                episode for episode in lane.live if episode.unexplained and episode.address == self._url
-            ]
+            failed = [episode for episode in scheduler.awaiting(self._url) if episode.unexplained]
             if (health := await self._next_health(meter)).state == "serving":
                 for episode in failed:
                     scheduler.blame(episode)
@@ -238,7 +263,7 @@ class _Replica:
     def _leave_lane(self) -> None:
         lane = self._lane
         if lane.meters.get(self._url):
-            self._site.scheduler.recall(lane, self._url)
+            self._site.scheduler.recall(self._url)
             del lane.meters[self._url]
             lane.serve_at(list(lane.meters))
             lane.throttle.failing_since = None
@@ -258,12 +283,15 @@ class _Replica:
     def _free_gpus(self) -> None:
         if self._actor:
             ray.kill(self._actor)
-        self._actor = None
+        self._service.held[self._node] -= self._holds
+        self._actor, self._holds = None, False
 
     async def _while_needed(self, work: Awaitable[T]) -> T:
         task = asyncio.ensure_future(work)
         try:
             while self._is_needed():
+                if self._service.must_give_way():
+                    raise _InTheWay
                 if (await asyncio.wait([task], timeout=_LOOK_SECONDS))[0]:
                     return task.result()
             raise _Surplus
@@ -273,7 +301,7 @@ class _Replica:
     def _is_needed(self) -> bool:
         """Not once every episode that is left is at home on another replica."""
         lane = self._lane
-        if self._service.closing or not lane.remaining:
+        if self._service.closing or not lane.demand:
             return False
         others = {*lane.addresses} - {self._url}
-        return lane.remaining > len(lane.live) or any(episode.address not in others for episode in lane.live)
+        return lane.demand > len(lane.live) or any(episode.address not in others for episode in lane.live)

@@ -42,7 +42,7 @@ def test_the_plan_says_what_needs_a_judge_and_what_each_role_costs(project):
         ("user=[oracle,idle]", "one model's name"),
         ("judge=oracle", "scripted agent"),
         ("judge=gpt-5_5", "OPENAI_API_KEY"),
-        ("user=gpt-oss-20b", "Start its server yourself"),
+        ("user=gpt-oss-20b", "GPU"),
     ],
 )
 def test_a_user_or_judge_that_cannot_play_is_refused(project, setting, message):

@@ -122,6 +122,34 @@ def test_episodes_keep_to_a_replica_and_survive_its_death(pretend):
     wait_until(lambda: not survivors(pretend), timeout=20)
 
 
+def test_a_served_user_and_judge_keeps_its_gpus_while_the_agents_take_turns_on_the_rest(pretend):
+    Path("hold").touch()
+    pretend.model("cast", {"role": "cast", "hold": str(Path("hold").resolve())}, gpus=2, usd_per_gpu_hour=1)
+    for name, gpus in {"first": 2, "second": 2, "large": 3}.items():
+        pretend.model(name, {"role": "agent"}, gpus=gpus)
+    process = start(
+        *run_of("first", "second", "large"), "+sweep=conversations", "user=cast", "judge=cast", "trials=1"
+    )
+    try:
+        wait_until(lambda: pretend.events("request", "cast"))
+        # The agent that waits could take the GPUs that this frees, and then neither agent could ever finish.
+        psutil.Process(pretend.events("start", "cast")[0]["pid"]).parent().kill()
+        wait_until(lambda: len(pretend.events("start", "cast")) == 2)
+    finally:
+        Path("hold").unlink()
+        result = finish(process)
+
+    assert result.returncode == 1, result.stdout
+    assert "large stopped at 0 of 9 episodes: it needs 3 GPU(s)" in result.stdout
+    assert "beside cast is 2" in result.stdout
+    by_model = "SELECT model, count(*), bool_and(passed), count(cost_usd) FROM episodes GROUP BY 1 ORDER BY 1"
+    assert rows("run", by_model) == [("first", 9, True, 0), ("second", 9, True, 0)]
+    assert rows("run", "SELECT DISTINCT kind, set_aside FROM errors") == [("server_lost", False)]
+    [(cost,)] = rows("run", "SELECT sum(user_cost_usd) + sum(judge_cost_usd) FROM episodes")
+    assert 0 < cost <= serving()["cast"]["busy_gpu_seconds"] / 3600
+    wait_until(lambda: not survivors(pretend), timeout=20)
+
+
 def test_a_server_that_fails_stops_only_its_own_model(pretend):
     pretend.model("no-start", {"fail": "torch.OutOfMemoryError: CUDA out of memory."})
     pretend.model("too-slow", {"load": 600}, start_timeout=1)

@@ -8,6 +8,7 @@ The weights are a folder whose `config.json` says how to behave:
     broken_task  the request of a task that always gets a 500
     hold         a file: while it exists, no episode gets its second reply
     hold_only    the request of the one task that `hold` is for
+    role         in conversations: "agent", or "cast" for user and judge, which `hold` keeps from any reply
 What it does is appended to the file in PRETEND_EVENTS.
 """
 
@@ -63,6 +64,23 @@ async def respond(request):
     return None
 
 
+def in_conversations(role):
+    from support.talks import DIALOGUES, THREADS, as_judge, as_user, oracle_steps, playing
+
+    if role == "agent":
+        return oracle_steps([*DIALOGUES, *THREADS])
+    speak = playing(lambda view: as_judge(view) if "rubrics" in view else as_user(view))
+
+    async def respond(request):
+        if request.body["messages"][1]["content"].startswith("{"):
+            note("request")
+            while Path(config["hold"]).exists():
+                await asyncio.sleep(0.05)
+        return speak(request)
+
+    return respond
+
+
 def stop(*_):
     engine.kill()
     note("stop")
@@ -91,7 +109,7 @@ with PretendServer(
     port=int(flags.port),
     key=os.environ["VLLM_API_KEY"],
     delay=config.get("delay", 0),
-    respond=respond,
+    respond=in_conversations(config["role"]) if "role" in config else respond,
     keep=False,
 ):
     while True:
