@@ -136,7 +136,7 @@ def test_users_are_never_pooled(run, capsys):
     report_on(results, run / "report.html", None)
     assert "by the number of services" in (run / "report.html").read_text()
     shown = ebench("show", run, "--user", "sim", "--transcript").stdout
-    assert "task: failed: wrong state or answer" in shown and shown.count("Turn 0") == 1
+    assert "1. task: failed (wrong state or answer)" in shown and shown.count("Turn 0") == 1
 
 
 CLEAN = "task_id,trial,helpfulness,coherence\ntwo,1,1,2\ntwo,0,4,3\none,1,1,\none,1,3,\none,0,5,\n"
