@@ -67,6 +67,6 @@ def test_a_lost_server_does_not_cost_a_reply_that_the_user_is_writing(project):
     scheduler.receive([Asks(episode.attempt, 1) for episode in agent.live])
     scheduler.receive([Answered(at_user.attempt, None), Asks(at_user.attempt, 1, "sim")])
 
-    scheduler.recall(agent, agent.model.base_url)
+    scheduler.recall(agent.model.base_url)
     assert agent.live == {at_user} and at_user.request
     assert [episode.key for episode in agent.interrupted] == [at_agent.key]

@@ -63,7 +63,7 @@ def test_references_over_http_pass_and_one_write_less_or_more_fails(tmp_path, mo
 
 
 def test_a_killed_run_resumes_from_its_last_turns_and_then_extends(project):
-    with ScriptedServer(LIBRARY_TASKS, delay=0.3) as server:
+    with ScriptedServer(LIBRARY_TASKS, delay=lambda request: 3600 * (request.number > 12)) as server:
         command = [
             "model=endpoint",
             f"model.endpoint.base_url={server.url}",
