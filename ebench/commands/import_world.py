@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from ebench.commands.options import Data, Force, data_flag
+from ebench.errors import unknown
 
 
 def import_world(
@@ -16,20 +17,26 @@ def import_world(
     ],
     dates: Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="How to read 01/02/2026.")] = None,
     decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="How to read 1,234.")] = None,
+    timezone: Annotated[
+        str | None, typer.Option(help="Your product's, such as Europe/Berlin, for times that carry a zone.")
+    ] = None,
     data: Data = None,
     force: Force = False,
 ) -> None:
     """Make a world from your own tables."""
+    from zoneinfo import ZoneInfo, available_timezones
+
     from ebench.own.cells import Spelling
     from ebench.own.tables import world_from
     from ebench.world.domain import load_domain
     from ebench.world.frozen import save_world
 
+    if timezone is not None and timezone not in available_timezones():
+        raise unknown("time zone", timezone, available_timezones())
+    spelling = Spelling(dates, decimal, ZoneInfo(timezone) if timezone else None)
     root = data or Path()
     folder = root / "envs" / domain / "world"
-    world = world_from(
-        load_domain(domain, root if root.is_dir() else None), source, Spelling(dates, decimal), print
-    )
+    world = world_from(load_domain(domain, root if root.is_dir() else None), source, spelling, print)
     manifest = save_world(world, folder, replace=force)
     print(f"{domain}: {sum(manifest.rows.values()):,} rows, world {manifest.hash}, in {folder}")
     print(f"Next: ebench tasks build {domain}{data_flag(root)}")

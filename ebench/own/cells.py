@@ -5,15 +5,17 @@ import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, time
-from functools import partial
+from datetime import date, datetime, time, tzinfo
+from functools import lru_cache, partial
 from typing import Any, Literal
 
 _TRUTHS = dict.fromkeys(["true", "t", "yes", "y", "1"], True) | dict.fromkeys(
     ["false", "f", "no", "n", "0"], False
 )
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
-_CLOCK = re.compile(r",?[ T]+(\d{1,2})(:\d\d(?::\d\d(?:\.\d+)?)?) ?(am|pm)? ?(z|utc|[+-]00(:?00)?)?$", re.I)
+_CLOCK = re.compile(
+    r",?[ T]+(\d{1,2})(:\d\d(?::\d\d(?:\.\d+)?)?) ?(am|pm)? ?(z|utc|[+-]\d\d(?::?\d\d)?)?$", re.I
+)
 
 Reading = Callable[[str], Any]
 
@@ -24,6 +26,8 @@ class Spelling:
 
     dates: Literal["dmy", "mdy"] | None = None
     decimal: Literal["point", "comma"] | None = None
+    timezone: tzinfo | None = None
+    """The product's, into which times that carry a zone are converted."""
 
 
 class BadCell(Exception):
@@ -31,20 +35,21 @@ class BadCell(Exception):
         self.text, self.problem = text, problem
 
 
-def values_of(kind: type, texts: Collection[str], spelling: Spelling, *, plain: bool) -> dict[str, Any]:
-    """One reading must fit the whole column. `plain` says that 1.234 has a decimal point in this file."""
+def values_of(kind: type, texts: Collection[str], spelling: Spelling) -> dict[str, Any]:
+    """One reading must fit the whole column."""
     readings: dict[str, Reading]
     if kind is bool:
         readings, wanted = {"": lambda text: _TRUTHS[text.lower()]}, "true or false"
     elif kind in (int, float):
-        obvious = plain and all(map(_PLAIN_NUMBER.fullmatch, texts))
+        obvious = all(map(str.isdecimal, texts))
         marks = [spelling.decimal] if spelling.decimal else ["point"] if obvious else ["point", "comma"]
         readings = {f"--decimal {mark}": partial(_number, kind, mark) for mark in marks}
         wanted = "a whole number of up to 18 digits" if kind is int else "a number"
     else:
-        orders = [spelling.dates] if spelling.dates else ["dmy", "mdy"]
-        readings = {f"--dates {order}": partial(_moment, kind, order) for order in orders}
-        wanted = "a date such as 2026-03-31" if kind is date else "a local time such as 2026-03-31 14:05"
+        obvious = all(text[:4].isdecimal() for text in texts)
+        orders = [spelling.dates] if spelling.dates else ["dmy"] if obvious else ["dmy", "mdy"]
+        readings = {f"--dates {order}": partial(_moment, kind, order, spelling.timezone) for order in orders}
+        wanted = "a date such as 2026-03-31" if kind is date else "a time such as 2026-03-31 14:05"
     fits = {option: _as_far_as_fits(reading, texts) for option, reading in readings.items()}
     best, *others = sorted(fits.values(), key=len, reverse=True)
     for text in texts:
@@ -58,13 +63,15 @@ def values_of(kind: type, texts: Collection[str], spelling: Spelling, *, plain: 
 
 def _as_far_as_fits(reading: Reading, texts: Collection[str]) -> dict[str, Any]:
     values = {}
-    with suppress(ValueError, KeyError):
+    with suppress(ValueError, KeyError, OverflowError):
         for text in texts:
             values[text] = reading(text)
     return values
 
 
 def _number(kind: type, mark: str, text: str) -> int | float:
+    if kind is int and len(text) <= 18 and text.isdecimal():
+        return int(text)
     text = text.replace("\u2212", "-")
     if mark == "comma":
         text = text.translate(str.maketrans(".,", ",."))
@@ -78,19 +85,33 @@ def _number(kind: type, mark: str, text: str) -> int | float:
     raise ValueError
 
 
-def _moment(kind: type, order: str, text: str) -> date:
-    clock = time()
-    if found := _CLOCK.search(text):
-        hour, half = int(found[1]), (found[3] or "").lower()
-        hour = hour % 12 + 12 * (half == "pm") if half else hour
-        clock, text = time.fromisoformat(f"{hour:02}{found[2]}"), text[: found.start()]
+def _moment(kind: type, order: str, zone: tzinfo | None, text: str) -> date:
+    found = _CLOCK.search(text)
+    day = _day(order, text[: found.start()] if found else text)
+    moment = datetime.combine(day, _clock(*found.groups("")) if found else time())
+    # Exports write a plain date as midnight in any zone.
+    if moment.tzinfo and (kind is datetime or moment.time() != time()):
+        if zone is None:
+            advice = "Add your product's, such as --timezone Europe/Berlin or --timezone UTC"
+            raise BadCell(text, f"has a time zone, and a world's times are local. {advice}")
+        moment = moment.astimezone(zone).replace(tzinfo=None)
     if kind is datetime:
-        return datetime.combine(_day(order, text), clock)
-    if clock != time():
+        return moment
+    if moment.time() != time():
         raise ValueError
-    return _day(order, text)
+    return moment.date()
 
 
+def _clock(hours: str, rest: str, half: str, offset: str) -> time:
+    hour = int(hours)
+    if half:
+        if hour > 12:
+            raise ValueError
+        hour = hour % 12 + 12 * (half.lower() == "pm")
+    return time.fromisoformat(f"{hour:02}{rest}{'Z' if offset.isalpha() else offset}")
+
+
+@lru_cache(maxsize=100_000)
 def _day(order: str, text: str) -> date:
     if re.fullmatch(r"\d{4}-\d\d-\d\d|\d{8}", text):
         return date.fromisoformat(text)

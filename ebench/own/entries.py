@@ -76,6 +76,12 @@ def _value(entry: Entry, text: str, node: yaml.Node, at: Location) -> Any:
         for key, item in node.value:
             name = str(key.value) if isinstance(key, yaml.ScalarNode) else "?"
             entry.lines[*at, name] = key.start_mark.line + 1
+            if (
+                node.flow_style
+                and not item.value
+                and ":" not in text[key.end_mark.index : item.end_mark.index]
+            ):
+                raise entry.error(at, f'YAML would drop ", {name}" from a value. Put the value in quotes')
             if name in fields:
                 raise entry.error((*at, name), "it is given twice")
             fields[name] = _value(entry, text, item, (*at, name))

@@ -27,10 +27,12 @@ class Sheet:
     header: Sequence[str]
     rows: dict[int, Sequence[str | None]]
     """By line in a CSV file, and otherwise by position."""
-    separator: str | None = None
+    unit: str = "line"
+    numeric: Collection[int] = ()
+    """The positions of columns that were stored as numbers, and so have a decimal point."""
 
     def place(self, number: int) -> str:
-        return f"{self.source}, {'line' if self.separator else 'row'} {number}"
+        return f"{self.source}, {self.unit} {number}"
 
 
 def plain_name(name: str) -> str:
@@ -68,13 +70,22 @@ def _in_database(path: Path, table: str) -> Sheet:
     if path.suffix.lower() in (".csv", ".tsv", ".parquet"):
         raise UserError(f"Give the folder that holds one file per table, not {path}.")
     with duckdb.connect(path, read_only=True, config=_NO_EXTENSIONS) as database:
-        return _as_text(database, f"{path}, table {table}", database.sql(f'FROM "{table}"'))
+        names = [name for (name,) in database.sql("SHOW TABLES").fetchall()]
+        alike = (
+            [table] if table in names else [name for name in names if plain_name(name) == plain_name(table)]
+        )
+        if len(alike) != 1:
+            raise UserError(f"{path} needs one table or view named {table}. It has: {', '.join(names)}.")
+        quoted = alike[0].replace('"', '""')
+        return _as_text(database, f"{path}, table {alike[0]}", database.sql(f'FROM "{quoted}"'))
 
 
 def _as_text(database: duckdb.DuckDBPyConnection, source: str, rows: duckdb.DuckDBPyRelation) -> Sheet:
     database.execute("SET TimeZone = 'UTC'")
     _refuse_above_limit(source, len(rows))
-    return Sheet(source, rows.columns, dict(enumerate(rows.select("COLUMNS(*)::VARCHAR").fetchall(), 1)))
+    numeric = [at for at, kind in enumerate(rows.types) if kind.id in ("decimal", "double", "float")]
+    texts = rows.select("COLUMNS(*)::VARCHAR").fetchall()
+    return Sheet(source, rows.columns, dict(enumerate(texts, 1)), "row", numeric)
 
 
 def _in_csv(path: Path, columns: Collection[str]) -> Sheet:
@@ -92,7 +103,7 @@ def _in_csv(path: Path, columns: Collection[str]) -> Sheet:
         raise UserError(f"{path} has no header line with the columns {', '.join(columns)}.")
     start, separator = max(choices, key=names_found)
     records = _records(path, lines, start, separator)
-    sheet = Sheet(str(path), next(records)[1], {}, separator)
+    sheet = Sheet(str(path), next(records)[1], {})
     for number, cells in islice(records, MAX_ROWS + 1):
         if len(cells) < len(sheet.header) or any(cells[len(sheet.header) :]):
             raise UserError(

@@ -1,6 +1,8 @@
 """A world from a user's own tables, checked against the domain's schema."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +50,8 @@ def _positions(sheet: Sheet, table: Table, say: Callable[[str], None]) -> dict[s
     positions: dict[str, int] = {}
     for position, title in enumerate(sheet.header):
         if (name := names.get(plain_name(title))) and positions.setdefault(name, position) != position:
-            raise UserError(f"{sheet.source} has two columns named {name}.")
+            both = f'"{sheet.header[positions[name]]}" and "{title}"'
+            raise UserError(f"In {sheet.source}, both {both} could be the column {name}. Rename one.")
     unused = ", ".join(title for title in sheet.header if title and plain_name(title) not in names)
     for name, column in table.columns.items():
         if name in positions:
@@ -73,8 +76,8 @@ def _column(
     values: dict[Any, Any] = {}
     try:
         if kind is not str:
-            spelling = spelling if sheet.separator else Spelling(spelling.dates)
-            values |= values_of(kind, texts, spelling, plain=sheet.separator != ";")
+            typed = position in sheet.numeric
+            values |= values_of(kind, texts, replace(spelling, decimal="point") if typed else spelling)
         elif isinstance(column, Text) and column.choices:
             values |= {text: _choice(column, text) for text in texts}
         else:
@@ -92,7 +95,10 @@ def _column(
 
 
 def _choice(column: Text, text: str) -> str:
-    alike = [choice for choice in column.choices if choice.casefold() == text.casefold()]
+    def words(choice: str) -> list[str]:
+        return re.split(r"\b[ -]\b|_", choice.casefold())
+
+    alike = [choice for choice in column.choices if words(choice) == words(text)]
     if text not in alike and len(alike) != 1:
         raise BadCell(text, f"is not one of: {', '.join(column.choices)}")
     return text if text in alike else alike[0]

@@ -31,6 +31,13 @@ def test_a_new_domain_passes_the_check_and_runs():
     assert scores == [("idle", 0, 6), ("oracle", 6, 6)]
 
 
+def test_a_number_is_not_taken_for_a_date():
+    # As seconds since 1970, this is a whole number of days.
+    edit("tasks/mine/written/examples.yaml", "2026-06-30", "20304000")
+    said = ebench("tasks", "build", "mine", "--force").stdout
+    assert "line 7, field reference.arguments.due_on: write it as 2026-03-31" in said
+
+
 @pytest.mark.parametrize("name", ["mine", "music", "Help Desk", "../up", "all"])
 def test_a_name_that_is_taken_or_unusable(name):
     before = sorted(Path().rglob("*.py"))
