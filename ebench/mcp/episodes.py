@@ -72,10 +72,10 @@ class Episodes:
         for connection in list(self._open):
             await self.end(connection)
 
-    def conclude(self) -> bool:
-        """Writes the report, and says whether every episode was graded."""
+    def conclude(self, *, page: bool) -> bool:
+        """Writes the scores, and says whether every episode was graded."""
         if self._ended:
-            self._ledger.conclude()
+            self._ledger.conclude(page=page)
         return all(self._ended.values())
 
     def _episode(self, connection: str) -> _Open:

@@ -74,4 +74,4 @@ async def serve_http(episodes: Episodes, port: int) -> int:
     print(f"Serving at http://{_HOST}:{listener.getsockname()[1]}/mcp until Ctrl-C.", file=sys.stderr)
     await server.serve([listener])
     await episodes.end_all()
-    return int(not episodes.conclude())
+    return int(not episodes.conclude(page=True))

@@ -59,11 +59,12 @@ class Ledger:
             writer.add(table, row)
             writer.flush()
 
-    def conclude(self) -> None:
+    def conclude(self, *, page: bool) -> None:
         from ebench.report import conclude
 
-        with self._writer(), redirect_stdout(sys.stderr):
-            conclude(self.folder)
+        # Not the writer's lock: clients kill a server seconds after closing it, so no verdict may wait for a report.
+        with FileLock(self.folder.path / ".report.lock"), redirect_stdout(sys.stderr):
+            conclude(self.folder, page=page)
 
     def _earlier(self) -> tuple[Manifest, list[Task]]:
         """The folder's manifest, and its tasks with ours among them."""

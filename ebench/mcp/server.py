@@ -63,7 +63,8 @@ async def serve_stdio(episodes: Episodes) -> int:
     serving.add_done_callback(lambda _: stopped.set())
     await stopped.wait()
     await episodes.end_all()
-    status = int(not episodes.conclude())
+    # A page for the whole folder after each episode would take longer than clients wait.
+    status = int(not episodes.conclude(page=False))
     if not serving.done():
         os._exit(status)  # The SDK's thread that reads stdin cannot be cancelled.
     serving.result()

@@ -6,14 +6,19 @@ import re
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import httpx2
 from mcp import Client, StdioServerParameters
 from support.commands import LIBRARY_TASKS, ebench, edit, rows, wait_until
 from support.episodes import scripted_run
+from support.worlds import opened
 
+from ebench.mcp.ledger import Ledger
+from ebench.store.manifest import DomainRecord
 from ebench.tasks.sets import read_tasks
 
 EBENCH = str(Path(sys.executable).with_name("ebench"))
@@ -39,7 +44,10 @@ def served(task, status=0):
     assert server.returncode == status and "Traceback" not in said, said
 
 
-def test_a_task_is_solved_over_stdio(project):
+def test_a_task_is_solved_over_stdio(project, monkeypatch):
+    # The client would otherwise kill a server that a busy machine keeps from ending within seconds.
+    monkeypatch.setattr("mcp.client.stdio.PROCESS_TERMINATION_TIMEOUT", 120)
+
     async def solve():
         arguments = ["mcp", TASK.handle(), "--agent", "mine"]
         async with Client(StdioServerParameters(command=EBENCH, args=arguments, cwd=project)) as client:
@@ -53,6 +61,7 @@ def test_a_task_is_solved_over_stdio(project):
     assert rows("runs/mcp", "SELECT model, passed, tool_calls, cost_usd FROM episodes") == [
         ("mine", True, len(CALLS) + 1, None)
     ]
+    assert Path("runs/mcp/summary.json").exists() and not Path("runs/mcp/report.html").exists()
     assert "0 of 1 verdicts changed" in ebench("regrade", "runs/mcp", "--out", "runs/again").stdout
     assert "Wrote 1 episode" in ebench("export", "runs/mcp").stdout
 
@@ -93,8 +102,9 @@ def test_each_http_connection_has_its_own_view(project):
 
     with served(TASK, status=1) as url:
         asyncio.run(solve(url))
-        assert httpx2.delete(f"{url}?episode=a", headers={"Origin": "http://page.test"}).status_code == 403
-        assert httpx2.delete(f"{url}?episode=a").json() == {"passed": True}
+        end = partial(httpx2.delete, f"{url}?episode=a", timeout=120)
+        assert end(headers={"Origin": "http://page.test"}).status_code == 403
+        assert end().json() == {"passed": True}
     verdicts = rows("runs/mcp", "SELECT trial, passed FROM episodes ORDER BY trial")
     assert verdicts == [(0, True), (1, False), (3, True), (4, True)]
     assert "envs/library/tools.py, line" in rows("runs/mcp", "SELECT cause FROM errors")[0][0]
@@ -115,6 +125,18 @@ def test_a_conversation_goes_through_reply_to_user(project):
     with served(task) as url:
         asyncio.run(talk(url))
     assert rows("runs/mcp", "SELECT user, requests[1].state_ok FROM episodes") == [("scripted", True)]
+
+
+def test_one_servers_report_holds_up_no_others_episode(project, monkeypatch):
+    domain = DomainRecord.of(*opened("library"))
+    one, other = (Ledger(Path("runs/mcp"), "mine", TASK, "base", domain, None) for _ in range(2))
+    begun = []
+    with ThreadPoolExecutor() as elsewhere:
+        monkeypatch.setattr(
+            "ebench.report.conclude", lambda *_, **__: begun.append(elsewhere.submit(other.begin).result(120))
+        )
+        one.conclude(page=True)
+    assert [key.trial for key in begun] == [0]
 
 
 def test_the_folder_of_a_sweep_is_refused(project):
