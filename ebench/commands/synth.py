@@ -39,13 +39,13 @@ def synth(
     from ebench.sweep.plan import Ground
     from ebench.synth.spending import announce, settings_for
     from ebench.synth.steps import Steps
-    from ebench.synth.synthesis import VALIDATORS, Recipe, Synthesis
+    from ebench.synth.synthesis import VALIDATORS, Synthesis, SynthesisOptions
     from ebench.tasks.sets import write_tasks
     from ebench.tasks.suites import Suite, suite_named
     from ebench.world.domain import load_domain
     from ebench.world.frozen import load_world, world_folder
 
-    recipe = Recipe(
+    options = SynthesisOptions(
         generator=generator,
         validators=re.findall(r"[^\s,\[\]]+", validators),
         weak=weak,
@@ -55,7 +55,7 @@ def synth(
         suite=suite,
         seed=seed,
     )
-    if len(recipe.validators) != VALIDATORS:
+    if len(options.validators) != VALIDATORS:
         raise UserError("--validators takes three models, as a,b,c. One that is named twice tries twice.")
     if not re.fullmatch(r"[\w-]+", suite) or suite_named(suite) != Suite():
         raise UserError(
@@ -66,11 +66,11 @@ def synth(
     product = load_domain(domain, data)
     folder = world_folder(product, data)
     ground = Ground(product, folder, load_world(product, folder))
-    models = [generator, *recipe.validators, *([weak] if weak else [])]
+    models = [generator, *options.validators, *([weak] if weak else [])]
     chosen = settings_for(models, settings or [], seed=seed, out=f"runs/synth-{domain}-{suite}")
     pinned = {"domain": domain, "world": ground.replica.hash, "generator": generator, "--suite": suite}
     steps = Steps(chosen, pinned | {"--seed": seed, "--max-calls": max_calls})
-    synthesis = Synthesis(steps, ground, recipe)
+    synthesis = Synthesis(steps, ground, options)
     path = (data or Path()) / "tasks" / domain / f"{suite}.jsonl"
     if path.exists() and not force and not steps.has_begun():
         raise UserError(f"{path} holds other tasks. Use another --suite, or --force.")

@@ -58,6 +58,7 @@ class Jobs:
                 parent = table.refs[name].table
                 lines.append(
                     f"Each is given {name} = {key}, this row of {parent}:\n{_json([self._world.get(parent, key)])}"
+                    "\nIf a rule or common sense allows that row fewer, insert fewer, or none."
                 )
             lines += self._candidates(table, open_columns, rng)
             if rows > count:
@@ -93,7 +94,8 @@ class Jobs:
             for number, rows in enumerate(_batches(found), start=1):
                 lines = [
                     f'The data breaks the rule "{rule.rule}". This query finds where:\n{rule.violations.strip()}',
-                    f"Mend these places alone, with as few edits as you can. Break no other rule.\n{_json(rows)}",
+                    "Mend these places alone, and break no other rule. Add what is missing or correct what is wrong, "
+                    f"and delete only as a last resort.\n{_json(rows)}",
                 ]
                 yield self._job(f"rule-{place}-{number}", lines, ops=["insert", "update", "delete"])
 

@@ -21,6 +21,10 @@ lies before the present that you are given, and only what is planned or due may 
 You can read what exists with query_sql. Write many rows in one call. A column that may be null \
 or has a default can be left out, and a counter of other rows should be. A call that is refused writes nothing, \
 so mend it and send it again. When you have finished, reply without calling a tool."""
+_RULES = (
+    "The finished data must keep these rules. Tables are filled parents first, so rows that a rule needs "
+    "in a later table are written after yours, by others:"
+)
 _MOST_ROWS = 200
 Rows = Annotated[
     list[dict[str, Any]],
@@ -62,9 +66,7 @@ class Filler(AssignmentToolbox, WithSql):
             for rule in self.domain.invariants
         ]
         parts = [f"What its agents are told: {super().instructions()}", described(self.domain.schema)]
-        return "\n\n".join(
-            parts + ["\n".join(["The finished data must keep these rules:", *rules])] * bool(rules)
-        )
+        return "\n\n".join(parts + ["\n".join([_RULES, *rules])] * bool(rules))
 
     def is_handed_in(self) -> bool:
         return len(self.edits) >= int(self.task.params.get("count", 1))

@@ -14,7 +14,7 @@ from ebench.synth.edits import merge
 from ebench.synth.fill_jobs import BATCH, Jobs, late_references, levels, parent_column, parents_for
 from ebench.synth.filler import Filler
 from ebench.synth.spending import step_cost
-from ebench.synth.steps import Step, Steps
+from ebench.synth.steps import ModelStep, Steps
 from ebench.tasks.task import Task
 from ebench.world import World
 from ebench.world.domain import Domain
@@ -63,7 +63,7 @@ class ModelFilling:
             episodes += parents * math.ceil(count / max(1, parents) / BATCH)
             episodes += math.ceil(count / BATCH) * bool(late_references(domain.schema, table))
         sample = assignment(domain, replica, "sample", "", "", ops=["insert"])
-        step = Step("sample", Filler, [self._model], Ground(domain, self._steps.out, replica), [sample])
+        step = ModelStep("sample", Filler, [self._model], Ground(domain, self._steps.out, replica), [sample])
         yield step_cost(self._steps.settings, step, episodes, (2, 5))
 
     def run(self, repairs: int) -> World:
@@ -102,7 +102,7 @@ class ModelFilling:
         return Jobs(self._domain, self._ground.replica, self._steps.settings.seed)
 
     def _run(self, step: str, jobs: list[Task]) -> None:
-        tries = self._steps.run(Step(step, Filler, [self._model], self._ground, jobs))
+        tries = self._steps.run(ModelStep(step, Filler, [self._model], self._ground, jobs))
         # Later steps build on this one's rows, so none may arrive afterwards.
         if len(tries) < len(jobs):
             raise Stopped("\n".join(self._steps.set_aside))

@@ -1,7 +1,5 @@
 """The generator, which makes a change and states its intent, and the validators, which share its privileges."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 from typing import Annotated, Any, get_args
@@ -12,6 +10,7 @@ from ebench.episode.code_toolbox import CodeToolbox
 from ebench.episode.turn import EXEC_CODE, Turn
 from ebench.errors import ToolError, UserError
 from ebench.synth.assignment import AssignmentToolbox, assignment, described
+from ebench.synth.ids import ShownIds
 from ebench.synth.sql import WithSql
 from ebench.tasks.replay import broken_by_writes
 from ebench.tasks.task import Capability, Reference, ReferenceCall, Task
@@ -37,10 +36,13 @@ tools only: no SQL and no code.
 The rule must have one reading and one answer, with no ties. It may rest only on what the product's tools show. \
 Aim for a change of 3 to 30 rows.
 2. Find the targets with the product's read tools, as the agent must, then make the change with its write tools. \
-exec_code helps with paging. These calls become the reference solution. start_over undoes them, \
+An id that only query_sql has shown you is not accepted. exec_code helps with paging. \
+These calls become the reference solution. start_over undoes them, \
 and then the targets must be found again.
 3. Call submit_intent. Once it is accepted, reply without calling a tool.
 
+Other models will get only the request, and must write exactly your values. So give the exact words of any text, \
+and say how a computed amount is rounded. Avoid amounts that fall exactly halfway. \
 The final request may not give away how many rows change, so use a threshold rather than "the top three".
 
 Capabilities:
@@ -149,8 +151,8 @@ class Generating(AssignmentToolbox, Validating):
         result = super().call(name, arguments)
         if name in self.domain.tools:
             self._turns[-1].append(ReferenceCall(name=name, arguments=arguments))
-            self._unseen += [value for value in self._ids_in(arguments) if value not in self._seen]
-            self._seen.update(re.findall(r"[\w-]+", orjson.dumps(result).decode()))
+            self._unseen += self._shown.missing_from(arguments)
+            self._shown.add(orjson.loads(orjson.dumps(result)))
             if self.stage.changes_product(name):
                 self.intent = None  # It described an earlier change.
         return result
@@ -174,7 +176,7 @@ class Generating(AssignmentToolbox, Validating):
     def _begin(self) -> None:
         self.intent = None
         self._turns: Reference = [[]]
-        self._seen = {str(self.task.user)}
+        self._shown = ShownIds(self.stage.world.replica, self.domain.product.users, self.task.user)
         self._unseen: list[str] = []
 
     def _problem_with_change(self) -> tuple[str, str] | None:
@@ -192,16 +194,3 @@ class Generating(AssignmentToolbox, Validating):
         if problems := broken_by_writes(self.domain, self.stage.world):
             return "broken invariant", f"After your change, {problems[0]}. Call start_over."
         return None
-
-    def _ids_in(self, arguments: dict[str, Any]) -> Iterator[str]:
-        for name, value in arguments.items():
-            for given in value if isinstance(value, list) else [value]:
-                if isinstance(given, str) and is_id(self.stage.world.replica, given):
-                    yield given
-                elif type(given) is int and re.search(r"(^|_)ids?$", name):
-                    yield str(given)
-
-
-def is_id(replica: Replica, word: str) -> bool:
-    tables = (table for table in replica.schema.order if table.id_column and word.startswith(table.id_prefix))
-    return any(word in replica.rows(table.name).by_key for table in tables)

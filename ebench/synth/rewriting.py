@@ -9,7 +9,8 @@ from typing import Annotated
 from ebench.errors import ToolError
 from ebench.grading.describe import describe_row
 from ebench.synth.assignment import AssignmentToolbox, assignment
-from ebench.synth.generating import Intent, is_id
+from ebench.synth.generating import Intent
+from ebench.synth.ids import id_in, keys_mentioned
 from ebench.tasks.family import Params
 from ebench.tasks.leaks import leak_in, states_count
 from ebench.tasks.task import Task
@@ -19,6 +20,7 @@ from ebench.world.domain import Domain
 from ebench.world.replica import Replica
 
 _SHOWN_ROWS = 40
+_IF_NEEDED = ". If the rule needs that number, put it another way"
 _PROMPT = """\
 You word one request for a benchmark of agents. Another model made a change in a product's database, and wrote down \
 its intent. Write what the user would say to an assistant to get exactly that change.
@@ -27,8 +29,8 @@ its intent. Write what the user would say to an assistant to get exactly that ch
 - Use nothing that is listed as "Found in the data". Give the rule that found it instead. \
 Keep the name of anything that the rule starts from.
 - Give no id, no list of the targets, and not their number. The assistant must find them.
-- Keep every condition, say on which side each threshold falls, and keep every value that the user chooses. \
-Put text that must be written exactly in quotes.
+- Keep every condition, say on which side each threshold falls, and keep every value that the user chooses \
+and any rounding. Put text that must be written exactly in quotes.
 
 Call submit_request, then reply without calling a tool. If the intent gives no rule that explains the change, \
 don't invent one: say so, and submit nothing."""
@@ -73,9 +75,8 @@ class Rewriting(AssignmentToolbox):
 def leak_of(request: str, world: World, change: Change, found: Sequence[str]) -> str | None:
     if leak := leak_in(request, world.schema, change, world.user):
         return leak
-    for word in re.findall(r"[\w-]+", request):
-        if not word.isdecimal() and is_id(world.replica, word):
-            return f"the request shows the id {word}"
+    if shown := id_in(request, world, change):
+        return f"the request shows the id {shown}" + _IF_NEEDED * shown.isdecimal()
     for value in found:
         if _says(request, value):
             return f'the request shows "{value}", which the assistant should find'
@@ -85,9 +86,7 @@ def leak_of(request: str, world: World, change: Change, found: Sequence[str]) ->
         if len(named) > 1:
             return f'the request lists its targets, such as "{named[0]}" and "{named[1]}"'
     if states_count(request, Params(), change):
-        return (
-            "a number in the request equals the number of targets. If the rule needs it, put it another way"
-        )
+        return f"a number in the request, in digits or words, equals the number of targets{_IF_NEEDED}"
     return None
 
 
@@ -98,15 +97,10 @@ def _says(request: str, value: str) -> bool:
 
 def _names_of_targets(world: World, change: Change, table: str) -> Iterator[str]:
     """For each row of the table that the change mentions, its first text that no other row has."""
-    keys = {
-        value
-        for row in change
-        for column, value in (row.get("before", {}) | row.get("after", {}) | row["key"]).items()
-        if world.schema.tables[row["table"]].id_owners.get(column) == table
-    }
     columns = world.schema.tables[table].columns
     texts = [name for name, column in columns.items() if isinstance(column, Text) and not column.choices]
-    for row in filter(None, (world.original(table, key) for key in sorted(keys - {None, world.user}))):
+    keys = (key for key in keys_mentioned(world, change, table) if key != world.user)
+    for row in filter(None, (world.original(table, key) for key in keys)):
         own = (row[name] for name in texts if row[name] and len(world.where(table, **{name: row[name]})) == 1)
         if name := next(own, None):
             yield name

@@ -13,7 +13,7 @@ from ebench.episode.agent import briefing_for
 from ebench.episode.turn import Usage
 from ebench.errors import UserError, unknown
 from ebench.sweep.estimate import BYTES_PER_TOKEN, Range
-from ebench.synth.steps import Step, StepPlan
+from ebench.synth.steps import ModelStep, StepPlan
 
 _SETTINGS = ("budget_usd", "dry_run", "out", "max_turns", "cluster", "actors", "patience_s", "silence_s")
 _RESULT_TOKENS, _REPLY_TOKENS = 800, 600
@@ -35,7 +35,7 @@ def settings_for(models: Sequence[str], given: Sequence[str], *, seed: int, out:
     return settings
 
 
-def step_cost(settings: Settings, step: Step, episodes: int, turns: tuple[int, int]) -> Range:
+def step_cost(settings: Settings, step: ModelStep, episodes: int, turns: tuple[int, int]) -> Range:
     """For so many episodes like the step's first, of the fewest and most turns. Refuses a model that can't run."""
     StepPlan(settings, step)
     toolbox = step.toolbox(step.ground.domain, step.ground.replica, step.tasks[0])

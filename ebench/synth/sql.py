@@ -68,11 +68,7 @@ class WithSql(Toolbox):
 
 async def query(world: World, sql: str) -> dict[str, Any]:
     """`columns` and `rows`, or `error`."""
-    tables = {
-        name: _as_arrow(world, name) if name in world.touched else _shared(world.replica, name)
-        for name in world.schema.tables
-        if name.lower() in words_in(sql)
-    }
+    tables = {name: _as_written(world, name) for name in world.schema.tables if name.lower() in words_in(sql)}
     job = sql, tables, world.now, world.user, LIMITS
     return await asyncio.get_running_loop().run_in_executor(_threads, _ask, job)
 
@@ -88,14 +84,22 @@ def _sql_of(call: Call) -> str:
     return sql
 
 
-def _as_arrow(world: World, table: str) -> pa.Table:
-    columns = [(name, _ARROW[kind.sql]) for name, kind in world.schema.types[table].items()]
-    return pa.Table.from_pylist(world.where(table), pa.schema(columns))
+def _as_written(world: World, table: str) -> pa.Table:
+    """Only the rows that the episode touched pass through Python."""
+    shared, key = _shared(world.replica, table), world.schema.tables[table].key
+    if not (touched := world.touched.get(table)):
+        return shared
+    by_key = world.replica.rows(table).by_key
+    replaced = pa.Table.from_pylist([by_key[one] for one in touched if one in by_key], shared.schema)
+    written = pa.Table.from_pylist([row for row in touched.values() if row], shared.schema)
+    kept = shared.join(replaced.select(key), list(key), join_type="left anti", use_threads=False)
+    return pa.concat_tables([kept, written]).sort_by([(name, "ascending") for name in key])
 
 
 @lru_cache(maxsize=256)
 def _shared(replica: Replica, table: str) -> pa.Table:
-    return _as_arrow(World(replica), table)
+    columns = [(name, _ARROW[kind.sql]) for name, kind in replica.schema.types[table].items()]
+    return pa.Table.from_pylist(World(replica).where(table), pa.schema(columns))
 
 
 def _ask(job: object) -> dict[str, Any]:

@@ -31,7 +31,7 @@ _CLOCKS = dict.fromkeys(["today", "current_date"], "DATE") | dict.fromkeys(
 )
 
 
-class _Refused(Exception):
+class _RefusedQuery(Exception):
     pass
 
 
@@ -65,20 +65,24 @@ def _answer(
 def _check(database: duckdb.DuckDBPyConnection, query: str, tables: set[str]) -> None:
     tree = json.loads(database.execute("SELECT json_serialize_sql(?)", [query]).fetchall()[0][0])
     if tree.get("error_type") == "parser":
-        raise _Refused(tree["error_message"])
+        at = int(tree.get("position", 0))
+        place = query[max(0, at - 30) : at + 10]
+        raise _RefusedQuery(
+            f"{tree['error_message']}, in: {place}. A name that is a keyword needs double quotes."
+        )
     if len(tree.get("statements", ())) != 1:
-        raise _Refused("query_sql runs one SELECT, and changes nothing.")
+        raise _RefusedQuery("query_sql runs one SELECT, and changes nothing.")
     nodes = list(_nodes(tree))
     defined = {entry["key"].lower() for node in nodes for entry in node.get("cte_map", {}).get("map", ())}
     for node in nodes:
         if node.get("type") == "BASE_TABLE":
             name = ".".join(filter(None, [node["catalog_name"], node["schema_name"], node["table_name"]]))
             if name.lower() not in tables | defined:
-                raise _Refused(f"There is no table {name}. Use those of the schema that you were given.")
+                raise _RefusedQuery(f"There is no table {name}. Use those of the schema that you were given.")
         called = node["function"] if node.get("type") == "TABLE_FUNCTION" else node
         name = called.get("function_name", "").lower()
         if name in _REFUSED_FUNCTIONS or (called is not node and name not in _TABLE_FUNCTIONS):
-            raise _Refused(f"{name}() is not available. Only the product's tables can be read.")
+            raise _RefusedQuery(f"{name}() is not available. Only the product's tables can be read.")
 
 
 def _nodes(tree: Any) -> Iterator[dict[str, Any]]:

@@ -33,7 +33,7 @@ _OPTIONS = "options.json"
 
 
 @dataclass(frozen=True)
-class Step:
+class ModelStep:
     name: str
     toolbox: type[Toolbox]
     models: Sequence[str]
@@ -50,7 +50,7 @@ class Try:
 
 
 class StepPlan(Plan):
-    def __init__(self, settings: Settings, step: Step) -> None:
+    def __init__(self, settings: Settings, step: ModelStep) -> None:
         self._step, trials = step, Counter(step.models)
         self._mode = "base" if step.toolbox is Toolbox else step.toolbox.__name__.lower()
         self.toolboxes = {self._mode: step.toolbox}
@@ -119,7 +119,7 @@ class Steps:
             return "Spent: unknown, for lack of a price."
         return f"Spent: ${self.spent_usd():,.2f}."
 
-    def run(self, step: Step) -> dict[str, list[Try]]:
+    def run(self, step: ModelStep) -> dict[str, list[Try]]:
         """By task id. A task is left out if one of its episodes was set aside."""
         if not step.tasks:
             return {}

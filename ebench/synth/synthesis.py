@@ -12,7 +12,7 @@ from ebench.sweep.plan import Ground
 from ebench.synth.generating import CAPABILITIES, Generating, Validating, generator_assignments
 from ebench.synth.rewriting import Rewriting, rewriter_assignment
 from ebench.synth.spending import step_cost
-from ebench.synth.steps import Step, Steps, Try
+from ebench.synth.steps import ModelStep, Steps, Try
 from ebench.tasks.check import task_problems
 from ebench.tasks.proof import unwritten_prose
 from ebench.tasks.task import Task
@@ -22,7 +22,7 @@ Kind = TypeVar("Kind", bound=Toolbox)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
+class SynthesisOptions:
     generator: str
     validators: Sequence[str]
     weak: str | None
@@ -34,39 +34,39 @@ class Recipe:
 
 
 class Synthesis:
-    def __init__(self, steps: Steps, ground: Ground, recipe: Recipe) -> None:
-        self._steps, self._ground, self._recipe = steps, ground, recipe
+    def __init__(self, steps: Steps, ground: Ground, options: SynthesisOptions) -> None:
+        self._steps, self._ground, self._options = steps, ground, options
         self.dropped: dict[str, Counter[str]] = {
             step: Counter() for step in ("generate", "rewrite", "validate", "weak", "balance")
         }
         first = generator_assignments(
-            ground.domain, ground.replica, recipe.candidates, recipe.seed, recipe.max_calls
+            ground.domain, ground.replica, options.candidates, options.seed, options.max_calls
         )
-        self._generate = Step("generate", Generating, [recipe.generator], ground, first)
+        self._generate = ModelStep("generate", Generating, [options.generator], ground, first)
 
     def costs(self) -> Iterator[Range]:
         """As if no candidate were dropped."""
-        settings, recipe, first = self._steps.settings, self._recipe, self._generate
-        yield step_cost(settings, first, recipe.candidates, (5, 12))
-        yield step_cost(settings, replace(first, toolbox=Rewriting), recipe.candidates, (2, 3))
-        validate = replace(first, toolbox=Validating, models=recipe.validators)
-        yield step_cost(settings, validate, recipe.candidates, (3, 8))
-        if recipe.weak:
-            weak = replace(first, toolbox=Toolbox, models=[recipe.weak])
-            yield step_cost(settings, weak, recipe.candidates, (4, 15))
+        settings, options, first = self._steps.settings, self._options, self._generate
+        yield step_cost(settings, first, options.candidates, (5, 12))
+        yield step_cost(settings, replace(first, toolbox=Rewriting), options.candidates, (2, 3))
+        validate = replace(first, toolbox=Validating, models=options.validators)
+        yield step_cost(settings, validate, options.candidates, (3, 8))
+        if options.weak:
+            weak = replace(first, toolbox=Toolbox, models=[options.weak])
+            yield step_cost(settings, weak, options.candidates, (4, 15))
 
     def run(self) -> list[Task]:
         tasks = self._too_hard_for_weak(list(self._validated(list(self._rewritten(list(self._generated()))))))
-        kept = balanced(tasks, self._recipe.per_capability)
+        kept = balanced(tasks, self._options.per_capability)
         self.dropped["balance"].update(["its capabilities are covered"] * (len(tasks) - len(kept)))
         return kept
 
     def account(self, kept: Sequence[Task]) -> dict[str, Any]:
-        models, recipe = self._steps.settings.model, self._recipe
+        models, options = self._steps.settings.model, self._options
         return {
             "format": 1,
             "world": self._ground.replica.hash,
-            **vars(recipe),
+            **vars(options),
             "model_ids": {name: model.id for name, model in models.items()},
             "dropped": self.dropped,
             "kept": len(kept),
@@ -77,7 +77,7 @@ class Synthesis:
 
     def _generated(self) -> Iterator[tuple[Task, Task]]:
         """Each candidate, with its intent for a request, and the assignment that rewrites it."""
-        domain, replica, recipe = self._ground.domain, self._ground.replica, self._recipe
+        domain, replica, options = self._ground.domain, self._ground.replica, self._options
         changes = set()
         for job, (attempt,) in self._tries(self._generate):
             made = self._replayed(Generating, job, attempt)
@@ -94,9 +94,9 @@ class Synthesis:
                 call["name"] for turn in reference for call in turn if domain.tools[call["name"]].writes
             }
             candidate = Task(
-                id=f"{domain.name}-{recipe.suite}-{job.id.removeprefix('candidate-')}",
+                id=f"{domain.name}-{options.suite}-{job.id.removeprefix('candidate-')}",
                 domain=domain.name,
-                suite=recipe.suite,
+                suite=options.suite,
                 # Intervals take a family's tasks to be alike, and those that write alike are.
                 family=f"synth_{'_and_'.join(sorted(writes))}",
                 world=replica.hash,
@@ -129,7 +129,7 @@ class Synthesis:
 
     def _validated(self, tasks: Sequence[Task]) -> Iterator[Task]:
         for task, tries in self._tries(
-            Step("validate", Validating, self._recipe.validators, self._ground, tasks)
+            ModelStep("validate", Validating, self._options.validators, self._ground, tasks)
         ):
             agreed = [attempt.model for attempt in tries if attempt.passed]
             if len(agreed) < MUST_REPRODUCE:
@@ -139,17 +139,19 @@ class Synthesis:
                 yield _credited(task, reproduced_by=agreed, not_reproduced_by=others)
 
     def _too_hard_for_weak(self, tasks: list[Task]) -> list[Task]:
-        if self._recipe.weak is None:
+        if self._options.weak is None:
             return tasks
         hard = []
-        for task, (attempt,) in self._tries(Step("weak", Toolbox, [self._recipe.weak], self._ground, tasks)):
+        for task, (attempt,) in self._tries(
+            ModelStep("weak", Toolbox, [self._options.weak], self._ground, tasks)
+        ):
             if attempt.passed:
                 self.dropped["weak"]["solved by the weak model"] += 1
             else:
                 hard.append(_credited(task, not_solved_by=[attempt.model]))
         return hard
 
-    def _tries(self, step: Step) -> list[tuple[Task, list[Try]]]:
+    def _tries(self, step: ModelStep) -> list[tuple[Task, list[Try]]]:
         tries = self._steps.run(step)
         self.dropped[step.name].update(["set aside, not judged"] * (len(step.tasks) - len(tries)))
         return [(task, tries[task.id]) for task in step.tasks if task.id in tries]
@@ -169,8 +171,8 @@ def balanced(tasks: Sequence[Task], per_capability: int) -> list[Task]:
         if covered[name] < per_capability and any(name in task.capabilities for task in left.values())
     ]:
         rarest = min(wanted, key=lambda name: covered[name])
-        options = (task for task in left.values() if rarest in task.capabilities)
-        chosen = min(options, key=lambda task: max(covered[name] for name in task.capabilities))
+        fitting = (task for task in left.values() if rarest in task.capabilities)
+        chosen = min(fitting, key=lambda task: max(covered[name] for name in task.capabilities))
         covered.update(left.pop(chosen.id).capabilities)
     return [task for task in tasks if task.id not in left]
 

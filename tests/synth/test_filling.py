@@ -4,7 +4,6 @@ import json
 import os
 import re
 import signal
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -61,20 +60,22 @@ def test_fills_links_and_repairs_across_a_kill(project):
         file.write(EVERYONE_BORROWS)
     with authors(writer=writer) as server:
         configure(server, "writer")
+        # The first level makes six requests. No later one is answered before the kill, however late that comes.
+        server.delay = lambda request: 3600 * (request.number >= 6)
         killed = started(*FILL, *ROWS)
         try:
-            wait_until(
-                lambda: killed.poll() is not None or Path("runs/fill-library-seed-3/level-2").exists(), 400
-            )
+            wait_until(lambda: killed.poll() is not None or server.received > 6, 400)
         finally:
             os.kill(killed.pid, signal.SIGKILL)
         finish(killed)
-        assert server.received == 6
+        assert server.bought.total() == 6
+        bought = [request.raw for request in server.requests[:6]]
+        server.delay = 0
         assert "--rows for branches at 2, not 3" in ebench(*FILL, *ROWS, "--rows", "branches=3").stdout
 
         done = finish(started(*FILL, *ROWS), timeout=600)
         assert done.returncode == 0 and "loans: 10 rows, where 6 were planned" in done.stdout, done.stdout
-        assert max(Counter(request.raw for request in server.requests).values()) == 1
+        assert not any(request.raw in bought for request in server.requests[6:])
         said = results(server, "writer")
     errors = " ".join(result.get("error", "") for result in said)
     for refusal in (

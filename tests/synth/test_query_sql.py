@@ -1,10 +1,14 @@
 import asyncio
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from support.worlds import Account
 
 from ebench.synth import sql
+
+ENDLESS = "SELECT sum(hash(range)) FROM range(10000000000000)"
 
 
 def ask(text, world=None):
@@ -17,6 +21,25 @@ def test_sees_its_own_episodes_writes_only():
     text = "WITH own AS (FROM Lists WHERE member_id = $user) SELECT name FROM own ORDER BY ALL"
     assert ask(text, member.world) == {"columns": ["name"], "rows": [["Mine"], ["Some day"]]}
     assert ask(text)["rows"] == [["Some day"]]
+
+
+def test_sees_updates_and_deletes_in_key_order():
+    world = Account("library", "M000001").world
+    first, second, *_ = world.where("list_books")
+    world.delete("list_books", first)
+    world.delete("list_books", second)
+    world.insert("list_books", **first)
+    world.update("books", world.get("books", "B000002"), pages=1)
+    assert ask("SELECT book_id, pages = 1 FROM books LIMIT 2", world)["rows"] == [
+        ["B000001", False],
+        ["B000002", True],
+    ]
+    kept = [[row["list_id"], row["book_id"]] for row in world.where("list_books")]
+    assert ask("SELECT list_id, book_id FROM list_books", world)["rows"] == kept
+
+
+def test_a_syntax_error_shows_its_place():
+    assert "title, from, pa" in ask("SELECT title, from, pages FROM books")["error"]
 
 
 def test_time_stands_still():
@@ -65,16 +88,28 @@ def test_memory_is_limited():
     assert "error" in ask("SELECT length(repeat('x', 2000000000))")
 
 
-def test_an_endless_query_is_stopped_and_holds_up_no_other(monkeypatch):
-    monkeypatch.setitem(sql.LIMITS, "cpu_seconds", 2)
+def test_an_endless_query_is_stopped(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setitem(sql.LIMITS, "cpu_seconds", 0.2)
+        assert "limit of time" in ask(ENDLESS)["error"]
+    assert ask("SELECT 2")["rows"] == [[2]]
+
+
+def test_an_endless_query_holds_up_no_other(monkeypatch):
+    monkeypatch.setitem(sql.LIMITS, "cpu_seconds", 600)
     world = Account("library", "M000001").world
 
     async def both():
-        endless = asyncio.create_task(sql.query(world, "SELECT sum(hash(range)) FROM range(10000000000000)"))
+        endless = asyncio.create_task(sql.query(world, ENDLESS))
         await asyncio.sleep(0)
-        assert (await sql.query(world, "SELECT 1"))["rows"] == [[1]]
-        assert not endless.done()
-        return await endless
+        quick, overtook = await sql.query(world, "SELECT 1"), not endless.done()
+        while not endless.done():
+            for child in psutil.Process().children():
+                with suppress(psutil.Error):
+                    if "sql_process.py" in " ".join(child.cmdline()):
+                        child.kill()
+                        child.wait()
+            await asyncio.sleep(0.05)
+        return quick["rows"], overtook
 
-    assert "limit of time" in asyncio.run(both())["error"]
-    assert ask("SELECT 2")["rows"] == [[2]]
+    assert asyncio.run(both()) == ([[1]], True)

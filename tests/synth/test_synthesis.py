@@ -72,10 +72,11 @@ def test_every_step_and_drop_under_one_cap_that_is_then_raised(project):
     with authors(maker=maker, weak=weak, **scripts) as server:
         configure(server, "maker", "sure", "shaky", "weak")
         command = [*SYNTH, "--candidates", 13, "--per-capability", 1, "--max-calls", 25]
-        stopped = finish(started(*command, "budget_usd=0.14"), timeout=600)
+        # Validation runs from $0.14 to $0.18, so the cap falls within it in whatever order replies come.
+        stopped = finish(started(*command, "budget_usd=0.16"), timeout=600)
         assert stopped.returncode == 1 and "Raise budget_usd" in stopped.stdout, stopped.stdout
-        assert "rewrite: 8 episode(s)" in stopped.stdout, stopped.stdout
-        assert 0.12 < billed_usd(server) <= 0.14
+        assert "validate: 15 episode(s)" in stopped.stdout and "weak:" not in stopped.stdout, stopped.stdout
+        assert round(billed_usd(server), 2) in (0.15, 0.16)
         assert not Path("tasks/library/synth.jsonl").exists()
 
         done = finish(started(*command, "budget_usd=5"), timeout=600)
