@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ebench.errors import UserError
-    from ebench.training.rollouts import Episode, TaskSet
+    from ebench.training.rollouts import Rollout, TaskSet
 
-__all__ = ["Episode", "TaskSet", "UserError"]
+__all__ = ["Rollout", "TaskSet", "UserError"]
 
 
 def __getattr__(name: str) -> Any:

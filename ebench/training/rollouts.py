@@ -3,11 +3,12 @@
 import asyncio
 import os
 from collections.abc import Callable, Coroutine, Mapping
-from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from threading import Lock, Thread
 from typing import Any, Self, TypeVar, get_args
+
+import orjson
 
 from ebench.endpoints import chat
 from ebench.episode.agent import briefing_for
@@ -65,7 +66,7 @@ class TaskSet:
         self._by_id = {task.id: task for task in self.tasks}
         self._checked: set[str] = set()
 
-    def start(self, task: Task | str) -> "Episode":
+    def start(self, task: Task | str) -> "Rollout":
         """A new episode of one of `tasks`, which may be given by its id."""
         task_id = task if isinstance(task, str) else task.id
         if task_id not in self._by_id:
@@ -74,25 +75,27 @@ class TaskSet:
         if not isinstance(task, str) and task is not chosen and task != chosen:
             raise UserError(f"That {task_id} belongs to another set of tasks.")
 
-        async def started() -> Episode:
+        async def started() -> Rollout:
             if task_id not in self._checked:
                 check_runnable(self._domain, self._replica, chosen)
                 self._checked.add(task_id)
             toolbox = self._toolbox_type(self._domain, self._replica, chosen)
-            return Episode(DrivenEpisode(toolbox, [], self._max_turns), self._text_arguments)
+            return Rollout(DrivenEpisode(toolbox, [], self._max_turns), self._text_arguments)
 
         return _in_turn(started)
 
 
-class Episode:
+class Rollout:
     def __init__(self, driven: DrivenEpisode, text_arguments: bool) -> None:
         self._driven, self._text_arguments = driven, text_arguments
         self._briefing = briefing_for(driven.toolbox)
+        self._tools = orjson.dumps(list(map(chat.tool, self._briefing.tools)))
         self.task = driven.toolbox.task
 
     @property
     def tools(self) -> list[dict[str, Any]]:
-        return [chat.tool(deepcopy(spec)) for spec in self._briefing.tools]
+        """A copy, since chat templates and trainers edit what they are given."""
+        return list(orjson.loads(self._tools))
 
     @property
     def messages(self) -> list[Message]:
