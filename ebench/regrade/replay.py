@@ -50,7 +50,8 @@ class Regrade:
 
         With `unjudged`, the judge's turns are left out and conversations stay ungraded, ready for another judge.
         """
-        found, copied_usd = Differences(), self._manifest.preflight_usd
+        unrecorded_usd = self._source.unrecorded_usd()
+        found, copied_usd = Differences(), self._manifest.preflight_usd + unrecorded_usd
         with self._source.connect() as database:
             rows = database.sql(f"SELECT {KEY_COLUMNS}, passed FROM episodes").fetchall()
             before = {EpisodeKey(*key): passed for *key, passed in rows}
@@ -78,6 +79,7 @@ class Regrade:
                 if found.regraded % _EPISODES_PER_FLUSH == 0:
                     writer.flush()
         writer.flush()
+        writer.write_unrecorded(unrecorded_usd)
         if (served := self._source.path / SERVING_FILE).exists():
             writer.save(SERVING_FILE, served.read_bytes())
         # Last, so that a folder that was interrupted never passes for a run.

@@ -19,6 +19,7 @@ def test_the_budget_counts_all_that_the_judge_was_paid_and_nothing_that_was_copi
     key = next(source.manifest().plan[0].episodes())
     with RunWriter(source) as writer:
         writer.add("errors", error_row(key, 0, "timeout", "The agent's.", charged_usd=100))
+        writer.write_unrecorded(8)
         writer.flush()
     write_model("referee", base_url="http://127.0.0.1:9/v1", price={"input": 1, "output": 1})
     settings = load_settings(["judge=referee", "out=again"])
@@ -33,4 +34,5 @@ def test_the_budget_counts_all_that_the_judge_was_paid_and_nothing_that_was_copi
         plan = Judging(settings, source, writer)
         resumed = plan.backlog(writer.folder)
     assert next(Quote(plan, resumed).lines()).startswith("Plan: 3 episodes")
+    assert writer.folder.spent_usd() == pytest.approx(100 + 8 + 6.5)
     assert (first.spent_usd, resumed.spent_usd) == (0, pytest.approx(6.5))

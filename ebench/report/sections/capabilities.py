@@ -84,6 +84,6 @@ def _families(board: Board) -> PageTable:
 
     columns = [
         text_column("Family", "family", lambda row: board.link(family=row["family"])),
-        *(PageColumn(group["label"], partial(cell, group["model"]), "narrow") for group in board.groups),
+        *(PageColumn(group["label"], partial(cell, group["model"])) for group in board.groups),
     ]
     return PageTable(f"Avg@{board.k} by family, hardest first", columns, list(families.values()), folded=True)

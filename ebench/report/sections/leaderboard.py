@@ -116,7 +116,7 @@ def _differences(board: Board) -> list[PageTable]:
             tip=f"{points(pair['low'])} to {points(pair['high'])} on {counted(pair['task_count'], 'task')}",
         )
 
-    others = [PageColumn(other["label"], partial(cell, other), "narrow") for other in board.contenders]
+    others = [PageColumn(other["label"], partial(cell, other)) for other in board.contenders]
     note = (
         "The row's Avg@k less the column's, in points, on the tasks that both completed. "
         "Grey: the 95% interval includes zero, so the data cannot separate the two."
