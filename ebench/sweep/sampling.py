@@ -14,16 +14,16 @@ def spread_over_families(tasks: Iterable[Task], seed: int) -> list[Task]:
     def luck(name: str) -> float:
         return Random(f"{seed}/{name}").random()
 
-    families: dict[str, list[Task]] = {}
-    # A messy task and its clean twin stay side by side, so that a sample holds both.
+    # A messy task and its clean twin share a place, so that a sample holds both.
+    families: dict[str, dict[str, list[Task]]] = {}
     for task in sorted(tasks, key=lambda task: (luck(task.id.removesuffix(CLEAN)), luck(task.id))):
-        families.setdefault(task.family, []).append(task)
+        families.setdefault(task.family, {}).setdefault(task.id.removesuffix(CLEAN), []).append(task)
     places = {
-        task.id: (place, luck(f"{place}/{family}"), task)
+        (place, luck(f"{place}/{family}")): twins
         for family, members in families.items()
-        for place, task in enumerate(members)
+        for place, twins in enumerate(members.values())
     }
-    return [task for *_, task in sorted(places.values())]
+    return [task for place in sorted(places) for task in places[place]]
 
 
 def episode_order(cells: Sequence[Cell]) -> list[EpisodeKey]:

@@ -47,6 +47,12 @@ def test_a_larger_limit_contains_a_smaller_one_and_spreads_over_families():
     assert Plan(load_settings(["domain=music", "limit=8", "seed=1"])).tasks() != small
 
 
+def test_a_sample_of_messy_tasks_holds_each_ones_twin():
+    tasks = Plan(load_settings(["domain=music", "suite=messy", "limit=10"])).tasks()
+    messy, clean = ({task.id for task in tasks if task.clean == twin} for twin in (False, True))
+    assert clean == {f"{name}-clean" for name in messy} and len({task.family for task in tasks}) == 5
+
+
 def test_any_prefix_of_the_order_is_a_fair_sample(project):
     plan = Plan(load_settings(["domain=[library,music]", "limit=40", "model=[oracle,idle]"]))
     order = episode_order(plan.cells)
