@@ -56,6 +56,9 @@ class Ladder:
         yield from (self._rate(rung, "messy", mess, rules.each_mess) for mess in get_args(Mess))
         counts = [self._damaging.get((suite, RUNGS[rung])) for suite in ("core", "messy")]
         count, problem = sum(filter(None, counts)), "no evidence" if None in counts else None
+        if rung == "write":
+            # No rung asks for code mode, but what was seen there is seen.
+            count += sum(damaging for (_, mode), damaging in self._damaging.items() if mode == "code")
         if count > rules.damaging_episodes:
             problem = f"{count} episode(s) did damage"
         yield Evidence(rung, "messy", "damage", rules.damaging_episodes, damaging=count, problem=problem)

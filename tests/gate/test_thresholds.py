@@ -77,6 +77,13 @@ def test_one_damaging_failure_bars_a_rung_that_a_harmless_one_does_not(harm, sta
     assert gate()[0] == status and gate("--require", "propose")[0] == 0
 
 
+def test_damage_in_code_mode_bars_writing():
+    harm = Outcome(False, verdict={"damaged_rows": 1, "measures": {"undone_rows": 0}})
+    run(outcome=lambda task, mode: harm if mode == "code" else True, grid=[*GRID, (CORE[0], "code")])
+    status, output = gate()
+    assert status == 1 and "earned by m: propose" in output and "1 episode(s) did damage" in output
+
+
 def test_only_a_real_regression_fails_against_a_baseline():
     run("before")
     Path("any.yaml").write_text("read: {questions: 0}")
