@@ -54,7 +54,8 @@ def what_is_missing(vllm: VllmSettings) -> str | None:
 def executable_of(vllm: VllmSettings) -> Path | None:
     """The extra installs vLLM beside this Python, whose folder may not be on PATH."""
     folders = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
-    found = shutil.which(Path(vllm.executable).expanduser(), path=folders)
+    # A Path would drop the start of "./vllm", and make it a name to look up.
+    found = shutil.which(os.path.expanduser(vllm.executable), path=folders)  # noqa: PTH111
     return Path(found).absolute() if found else None
 
 

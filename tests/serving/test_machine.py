@@ -6,7 +6,7 @@ from support.endpoints import send
 from support.server import ScriptedServer
 
 from ebench.serving.gate.ebench_gate import KeyGate
-from ebench.serving.machine import weights_id
+from ebench.serving.machine import executable_of, weights_id
 from ebench.serving.settings import VllmSettings
 
 
@@ -55,3 +55,9 @@ def test_a_self_hosted_server_is_never_called_through_a_proxy(monkeypatch):
         assert (server.received, proxy.received) == (0, 1)
         send(url, vllm={"weights": "org/m", "tool_parser": "hermes"})
         assert (server.received, proxy.received) == (1, 1)
+
+
+def test_a_program_in_the_working_directory_is_found_by_its_path(pretend, monkeypatch):
+    monkeypatch.chdir(pretend.executable.parent)
+    settings = VllmSettings(weights="org/m", tool_parser="hermes", executable="./vllm")
+    assert executable_of(settings) == pretend.executable
