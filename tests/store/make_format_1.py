@@ -5,12 +5,18 @@ Never run it once format 1 is released. From then on the folder stands for what 
 
 import os
 import shutil
+from contextlib import chdir
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from support.commands import ebench, launch
+from support.commands import ebench, launch, write_model
 from support.replies import error
 from support.server import ScriptedServer
+from support.serving import Pretend
+from support.talks import as_user_or_judge, playing
+from support.worlds import LIBRARY
 
+from ebench.store.spending import SPENDING, Spending
 from ebench.tasks.sets import write_tasks
 from ebench.tasks.task import Task
 from ebench.world import World
@@ -56,14 +62,32 @@ def refuse_the_last_turn_of_one_task(request):
     return None
 
 
+def make_run_of_every_suite():
+    """With conversations, drafts, a served model and a paid user and judge, which `notes` is too small for."""
+    with TemporaryDirectory() as scratch, chdir(shutil.copytree(LIBRARY, Path(scratch, "project"))):
+        pretend = Pretend(Path.cwd())
+        here = {"executable": "./vllm", "weights": "./served"}
+        pretend.model("served", {"role": "agent"}, usd_per_gpu_hour=2, **here)
+        with ScriptedServer(respond=playing(as_user_or_judge)) as server:
+            write_model("cast", base_url=server.url, price={"input": 1, "output": 2})
+            both = ["domain=library", "trials=1", "limit=2", "user=cast", "judge=cast", "out=run"]
+            print(launch("+sweep=conversations", "model=served", *both, env=pretend.env).stdout)
+            grid = ["suite=[questions,messy,threads]", "mode=[base,propose]"]
+            print(launch("model=[oracle,idle]", *grid, *both).stdout)
+        # As a killed launch leaves it.
+        Path("run", SPENDING).write_text(Spending(unrecorded_usd=0.25).model_dump_json())
+        shutil.move("run", FIXTURE / "every-suite")
+
+
 if __name__ == "__main__":
     os.chdir(FIXTURE)
-    for made in ("run", "tasks", "envs/notes/world"):
+    for made in ("run", "every-suite", "tasks", "envs/notes/world"):
         shutil.rmtree(made, ignore_errors=True)
     print(ebench("fill", "notes").stdout)
     write_tasks(Path("tasks/notes/core.jsonl"), made := list(tasks()))
     print(launch("model=oracle", "mode=code", "domain=notes", "trials=2", "out=run").stdout)
     with ScriptedServer(made, respond=refuse_the_last_turn_of_one_task) as server:
         print(launch(*command(server.url)).stdout)
-    Path("run/.lock").unlink(missing_ok=True)
-    Path("run/report.html").unlink(missing_ok=True)
+    make_run_of_every_suite()
+    for unneeded in [*Path().glob("*/.lock"), *Path().glob("*/report.html")]:
+        unneeded.unlink()

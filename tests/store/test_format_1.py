@@ -1,6 +1,8 @@
-"""A stored run of format 1, two episodes short. Every later release must open, report and resume it."""
+"""Stored runs of format 1. Every later release must open and report both, and resume the unfinished one."""
 
+import json
 import shutil
+from pathlib import Path
 
 import pytest
 from store.make_format_1 import FIXTURE, command
@@ -9,6 +11,7 @@ from support.server import ScriptedServer
 
 from ebench.metrics import open_runs, summary_of
 from ebench.report import conclude
+from ebench.serving.record import Serving
 from ebench.store.folder import run_folder, transcripts
 from ebench.store.tables import EpisodeKey
 
@@ -42,6 +45,25 @@ def test_it_reports(folder, capsys):
     conclude(folder)
     assert "oracle (scripted)" in capsys.readouterr().out
     assert standing() == {"oracle": (6, 6), "idle": (6, 6), "remote": (6, 4)}
+
+
+def test_a_run_of_every_suite_opens_whole_and_gives_the_scores_that_it_gave(folder):
+    folder = run_folder("every-suite")
+    with folder.connect() as database:
+        turns = [turn for _, played in transcripts(database.view("turns")) for turn in played]
+    assert {turn.speaker for turn in turns} == {"agent", "user", "judge"}
+    assert {task.suite for task in folder.tasks()} == {"questions", "messy", "dialogues", "threads"}
+    assert folder.unrecorded_usd() == 0.25 and Serving.of(folder.path).models["served"].starts == 1
+
+    def scores():
+        groups = json.loads(Path("every-suite/summary.json").read_bytes())["groups"]
+        names = ("model", "suite", "mode", "domain", "planned", "graded", "avg", "cost_usd_per_task")
+        return {tuple(group[name] for name in names) for group in groups}
+
+    stored = scores()
+    Path("every-suite/summary.json").unlink()
+    conclude(folder)
+    assert scores() == stored and len(stored) == 20
 
 
 def test_it_resumes_from_its_last_turns(folder):

@@ -65,11 +65,11 @@ async def respond(request):
 
 
 def in_conversations(role):
-    from support.talks import DIALOGUES, THREADS, as_judge, as_user, oracle_steps, playing
+    from support.talks import DIALOGUES, THREADS, as_user_or_judge, oracle_steps, playing
 
     if role == "agent":
         return oracle_steps([*DIALOGUES, *THREADS])
-    speak = playing(lambda view: as_judge(view) if "rubrics" in view else as_user(view))
+    speak = playing(as_user_or_judge)
 
     async def respond(request):
         if request.body["messages"][1]["content"].startswith("{"):

@@ -68,6 +68,10 @@ def as_judge(view, score=4):
     return json.dumps({"rubrics": rubrics, "helpfulness": score, "coherence": 5})
 
 
+def as_user_or_judge(view):
+    return as_judge(view) if "rubrics" in view else as_user(view)
+
+
 def playing(role):
     """Makes the scripted server answer as `role(view)` says. The preflight gets a word."""
 
