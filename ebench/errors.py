@@ -41,3 +41,9 @@ def field_problems(error: "ValidationError") -> str:
         message = problem["msg"].removeprefix("Value error, ")
         problems.append(f"{field}: {message}" if field else message)
     return "; ".join(problems)
+
+
+def file_problems(error: "ValidationError") -> str:
+    """The same for a stored file. If its format is another, that is the cause, whatever else differs."""
+    newer = any(problem["loc"] == ("format",) for problem in error.errors())
+    return "a newer ebench wrote it" if newer else field_problems(error)

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from pydantic import ValidationError
 
 from ebench.episode.turn import Turn
-from ebench.errors import UserError, field_problems
+from ebench.errors import UserError, field_problems, file_problems
 from ebench.files import read_text
 from ebench.store.bucket import Bucket
 from ebench.store.manifest import Manifest
@@ -48,9 +48,7 @@ class RunFolder:
         try:
             return Manifest.model_validate_json((self.path / "run.json").read_text("utf-8-sig"))
         except ValidationError as error:
-            newer = any(problem["loc"] == ("format",) for problem in error.errors())
-            cause = "a newer ebench wrote it" if newer else field_problems(error)
-            raise UserError(f"{self.path / 'run.json'} cannot be read: {cause}.") from None
+            raise UserError(f"{self.path / 'run.json'} cannot be read: {file_problems(error)}.") from None
 
     def tasks(self) -> list[Task]:
         """The run's own copy of its tasks, so that it can be reported on without the task sets."""

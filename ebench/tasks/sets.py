@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ebench.errors import UserError, field_problems, unknown
+from ebench.errors import UserError, file_problems, unknown
 from ebench.files import read_text, write_whole
 from ebench.folders import find_all, roots
 from ebench.tasks.task import Task
@@ -46,7 +46,7 @@ def read_tasks(path: Path) -> list[Task]:
             task = Task.model_validate_json(line)
         except ValidationError as error:
             hint = "" if '"expected"' in line else f" Tasks that you write go in {path.parent / 'written'}."
-            raise UserError(f"{path}, line {number}: {field_problems(error)}.{hint}") from None
+            raise UserError(f"{path}, line {number}: {file_problems(error)}.{hint}") from None
         if tasks.setdefault(task.id, task) is not task:
             raise UserError(f'{path}, line {number}: the id "{task.id}" is used twice.')
     return list(tasks.values())

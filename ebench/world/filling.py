@@ -41,15 +41,15 @@ class Filling:
 
 
 @dataclass(frozen=True)
-class Step:
+class FillerStep:
     table: str
     second_pass: bool
     run: Callable[[Filling], None]
 
 
-def fills(table: str, *, second_pass: bool = False) -> Callable[[Callable[[Filling], None]], Step]:
+def fills(table: str, *, second_pass: bool = False) -> Callable[[Callable[[Filling], None]], FillerStep]:
     """Marks a filler step. It runs once the table's parents are filled, or with `second_pass` once all are."""
-    return lambda run: Step(table, second_pass, run)
+    return lambda run: FillerStep(table, second_pass, run)
 
 
 def fill(domain: Domain, seed: int, scale: float = 1) -> World:
@@ -75,8 +75,8 @@ def repair(domain: Domain, world: World) -> None:
         raise UserError(f"The filled {domain.name} world is not valid: {'; '.join(problems)}.")
 
 
-def _in_graph_order(domain: Domain) -> Sequence[Step]:
-    steps = [value for value in definitions(domain.folder, "filler") if isinstance(value, Step)]
+def _in_graph_order(domain: Domain) -> Sequence[FillerStep]:
+    steps = [value for value in definitions(domain.folder, "filler") if isinstance(value, FillerStep)]
     if not steps:
         raise UserError(
             f"{domain.folder} has no filler.py with @fills steps. For your own tables, use `ebench import-world`."

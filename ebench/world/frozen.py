@@ -8,16 +8,17 @@ from typing import Literal
 import duckdb
 from pydantic import BaseModel, Field, ValidationError
 
-from ebench.errors import UserError, field_problems
+from ebench.errors import UserError, file_problems
 from ebench.folders import find
 from ebench.world.domain import Domain
 from ebench.world.replica import Replica, staged
+from ebench.world.schema import Schema
 from ebench.world.view import World
 
 MANIFEST = "manifest.json"
 
 
-class Manifest(BaseModel):
+class WorldManifest(BaseModel):
     format: Literal[1] = 1
     hash: str
     now: datetime
@@ -35,17 +36,16 @@ def world_folder(domain: Domain, data: Path | None = None) -> Path:
     return manifest.parent
 
 
-def read_manifest(folder: Path) -> Manifest:
+def read_manifest(folder: Path) -> WorldManifest:
     try:
-        return Manifest.model_validate_json((folder / MANIFEST).read_text("utf-8-sig"))
+        return WorldManifest.model_validate_json((folder / MANIFEST).read_text("utf-8-sig"))
     except ValidationError as error:
-        raise UserError(f"{folder / MANIFEST} is not a world manifest: {field_problems(error)}.") from None
+        raise UserError(f"{folder / MANIFEST} cannot be read: {file_problems(error)}.") from None
 
 
 def load_world(domain: Domain, folder: Path) -> Replica:
-    files = {name: folder / f"{name}.parquet" for name in domain.schema.tables}
     try:
-        return Replica(domain.schema, read_manifest(folder).now, files)
+        return Replica(domain.schema, read_manifest(folder).now, _files(domain.schema, folder))
     except duckdb.Error as error:
         cause = str(error).splitlines()[0]
         raise UserError(f"The world in {folder} does not fit the {domain.name} schema: {cause}") from None
@@ -59,10 +59,10 @@ def save_world(
     scale: float | None = None,
     filled_by: str | None = None,
     replace: bool = False,
-) -> Manifest:
+) -> WorldManifest:
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, suffix=".tmp") as scratch, duckdb.connect() as database:
-        files = {name: Path(scratch) / f"{name}.parquet" for name in world.schema.tables}
+        files = _files(world.schema, Path(scratch))
         counts = {}
         for name, path in files.items():
             rows, types = world.where(name), world.schema.types[name]
@@ -71,12 +71,24 @@ def save_world(
             with staged(database, "_rows", types, rows):
                 database.sql(f"SELECT {typed} FROM _rows").write_parquet(str(path), compression="zstd")
         world_hash = Replica(world.schema, world.now, files).hash
-        manifest = Manifest(
+        manifest = WorldManifest(
             hash=world_hash, now=world.now, seed=seed, scale=scale, filled_by=filled_by, rows=counts
         )
-        if not replace and (folder / MANIFEST).exists() and read_manifest(folder).hash != world_hash:
+        if not replace and _holds_other_rows(folder, world, world_hash):
             raise UserError(f"{folder} holds another world. Use --data for a new folder, or --force.")
         (Path(scratch) / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n")
         for path in [*files.values(), Path(scratch) / MANIFEST]:
             path.replace(folder / path.name)
     return manifest
+
+
+def _files(schema: Schema, folder: Path) -> dict[str, Path]:
+    return {name: folder / f"{name}.parquet" for name in schema.tables}
+
+
+def _holds_other_rows(folder: Path, world: World, world_hash: str) -> bool:
+    """Goes by the files, as they may have been edited since their manifest was written."""
+    try:
+        return Replica(world.schema, world.now, _files(world.schema, folder)).hash != world_hash
+    except duckdb.Error:
+        return any(folder.glob("*.parquet"))
