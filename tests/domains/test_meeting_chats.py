@@ -106,3 +106,12 @@ def test_deleting_a_chat_takes_its_members_and_messages(chat):
     chat.refused(ADMIN, "must be owner", "delete_chat")
     chat.call(OWNER, "delete_chat")
     assert chat.account.change() == []
+
+
+def test_a_blank_topic_is_no_topic_and_a_huge_one_is_refused(chat):
+    before = chat.account.change()
+    chat.call(OWNER, "update_chat", topic=" ")
+    assert chat.account.change() == before
+    assert chat.call(OWNER, "update_chat", topic=" Stripes ")["topic"] == "Stripes"
+    assert chat.call(OWNER, "update_chat", topic="")["topic"] is None
+    chat.refused(OWNER, "longer than 2000", "update_chat", topic="x" * 2001)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from ebench.world import Page, Row, ToolError, World, tool
 
 from .chat_access import acting_as, membership
-from .rules import current_employee, distinct_people, fields, given, name_of, written
+from .rules import current_employee, distinct_people, fields, given, name_of, optional, written
 
 
 @tool(writes=False, page_size=10)
@@ -46,7 +46,11 @@ def create_chat(
 ) -> Row:
     """Start a group chat. You are its owner, and the others join as ordinary members."""
     chat = world.insert(
-        "chats", name=written(name, "name"), topic=topic, owner_id=world.user, created_at=world.now
+        "chats",
+        name=written(name, "name"),
+        topic=optional(topic, "topic"),
+        owner_id=world.user,
+        created_at=world.now,
     )
     world.insert(
         "chat_members", chat_id=chat["chat_id"], employee_id=world.user, role="owner", joined_at=world.now
@@ -66,7 +70,9 @@ def update_chat(
     """Rename, describe, archive or restore a chat that you own. An archived chat keeps its members, and can only
     be read."""
     acting_as(world, chat_id, "owner", even_archived=archived is False)
-    changes = given(name=None if name is None else written(name, "name"), topic=topic, archived=archived)
+    changes = given(name=None if name is None else written(name, "name"), archived=archived)
+    if topic is not None:
+        changes["topic"] = optional(topic, "topic")
     return fields(
         world.update("chats", {"chat_id": chat_id}, **changes), "chat_id", "name", "topic", "archived"
     )

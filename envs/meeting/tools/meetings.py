@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from ebench.world import Day, Page, Row, Time, ToolError, World, tool
 
-from .rules import current_employee, fields, future_span, given, on_days, written
+from .rules import current_employee, fields, future_span, given, on_days, optional, written
 from .scheduling import invite, my_place, organised, put_on_calendar, require_free, take_off_calendars
 
 
@@ -46,7 +46,7 @@ def create_meeting(
     meeting = world.insert(
         "meetings",
         title=written(title, "title"),
-        agenda=agenda,
+        agenda=optional(agenda, "agenda"),
         organiser_id=world.user,
         created_at=world.now,
         **future_span(world, starts_at, ends_at),
@@ -64,7 +64,9 @@ def create_meeting(
 @tool(writes=True)
 def update_meeting(world: World, meeting_id: str, title: str | None = None, agenda: str | None = None) -> Row:
     """Change the title or agenda of an upcoming meeting that you organise. Calendars follow."""
-    changes = given(title=None if title is None else written(title, "title"), agenda=agenda)
+    changes = given(title=None if title is None else written(title, "title"))
+    if agenda is not None:
+        changes["agenda"] = optional(agenda, "agenda")
     meeting = world.update("meetings", organised(world, meeting_id), **changes)
     _update_calendars(world, meeting)
     return fields(meeting, "meeting_id", "title", "agenda")

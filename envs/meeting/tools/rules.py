@@ -53,6 +53,11 @@ def written(text: str, what: str) -> str:
     return text.strip()
 
 
+def optional(text: str | None, what: str) -> str | None:
+    """Blank text is no text, so sending it for a field that is empty changes nothing."""
+    return written(text, what) if text and text.strip() else None
+
+
 def day_range(first_day: date | None, last_day: date | None) -> tuple[date, date]:
     first, last = first_day or date.min, last_day or date.max
     if last < first:

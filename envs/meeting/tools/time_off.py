@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from ebench.world import Day, Page, Row, ToolError, World, tool
 
-from .rules import day_range, fields, filtered, touching_days
+from .rules import day_range, fields, filtered, optional, touching_days
 
 _LISTED = ("time_off_id", "employee_id", "kind", "first_day", "last_day", "status", "requested_at")
 
@@ -47,7 +47,12 @@ def request_time_off(
             raise ToolError(f"Those days overlap your {other['status']} time off {other['time_off_id']}.")
     days = {"first_day": first_day, "last_day": last_day}
     request = world.insert(
-        "time_off", employee_id=world.user, kind=kind, note=note, requested_at=world.now, **days
+        "time_off",
+        employee_id=world.user,
+        kind=kind,
+        note=optional(note, "note"),
+        requested_at=world.now,
+        **days,
     )
     return fields(request, *_LISTED)
 

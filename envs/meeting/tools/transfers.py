@@ -4,7 +4,7 @@ from typing import Literal
 
 from ebench.world import Page, Row, ToolError, World, tool
 
-from .rules import current_employee, fields, filtered
+from .rules import current_employee, fields, filtered, optional
 
 _LISTED = ("transfer_id", "employee_id", "from_department_id", "to_department_id", "status", "requested_at")
 
@@ -50,7 +50,7 @@ def request_transfer(world: World, employee_id: str, to_department_id: str, reas
         to_department_id=to_department_id,
         requested_by=world.user,
         requested_at=world.now,
-        reason=reason,
+        reason=optional(reason, "reason"),
     )
     return fields(transfer, *_LISTED)
 
