@@ -34,8 +34,10 @@ def _check_domain(name: str, data: Path | None) -> tuple[list[str], str]:
     domain = load_domain(name, data)
     replica = load_world(domain, world_folder(domain, data))
     suites = suites_of(name, data) or ["core"]
-    tasks = [task for suite in suites for task in read_tasks(task_file(name, suite, data))]
+    sets = {path: read_tasks(path) for path in (task_file(name, suite, data) for suite in suites)}
+    tasks = [task for held in sets.values() for task in held]
     problems = world_problems(domain, replica) or [
+        *(f"{path} holds no task" for path, held in sets.items() if not held),
         *tool_problems(domain),
         *task_problems(domain, replica, families_of(name, data), tasks),
         *unbuilt(domain, replica, data or Path(), tasks),

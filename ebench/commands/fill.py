@@ -36,7 +36,8 @@ def fill(
         return _fill_by_model(domains or [], model, rows or [], repairs, root, seed or 0, scale, force)
     if rows:
         raise UserError("--rows needs --model. For the domain's own filler, use --scale.")
-    for domain in [load_domain(name) for name in domains or domain_folders()]:
+    source = root if root.is_dir() else None
+    for domain in [load_domain(name, source) for name in domains or domain_folders(source)]:
         folder = root / "envs" / domain.name / "world"
         world = filling.fill(domain, seed or 0, scale)
         manifest = save_world(world, folder, seed=seed or 0, scale=scale, replace=force)

@@ -22,7 +22,10 @@ def list_tasks(domains: Domains = None, suite: str | None = None, data: Data = N
     from ebench.tasks.sets import read_tasks, suites_of, task_file
     from ebench.world.domain import domain_folders, load_domain
 
-    for name in [load_domain(name, data).name for name in domains or domain_folders(data)]:
+    names = [load_domain(name, data).name for name in domains or domain_folders(data)]
+    if suite and not domains:
+        names = [name for name in names if suite in suites_of(name, data)] or names
+    for name in names:
         for one_suite in [suite] if suite else suites_of(name, data):
             for task in read_tasks(task_file(name, one_suite, data)):
                 size = f"{len(task.expected):>4} rows {sum(map(len, task.reference)):>4} calls"
@@ -92,6 +95,7 @@ def build(
 
     root = destination(data, seed)
     source = root if root.is_dir() else None
+    built_any = False
     for domain in [load_domain(name, source) for name in domains or domain_folders(source)]:
         world = world_folder(domain, source)
         print(f"{domain.name}: drawing from the world in {world}")
@@ -114,13 +118,16 @@ def build(
                 said = "\n  > ".join(text for one in task.requests for text in one.messages) or task.request
                 print(f"{task.id} ({len(task.expected)} rows, {sum(map(len, task.reference))} calls): {said}")
             continue
-        if not tasks:
-            which = f" of the {split} split" if split else ""
+        if not tasks and (domains or not suite):
+            which = f" of the {suite} suite" * bool(suite) + f" of the {split} split" * bool(split)
             raise UserError(f"Neither families/ nor written/ in tasks/{domain.name} gave a task{which}.")
+        built_any |= bool(tasks)
         for built_suite in sorted({task.suite for task in tasks}):
             path = root / "tasks" / domain.name / f"{built_suite}.jsonl"
             chosen = [task for task in tasks if task.suite == built_suite]
             write_tasks(path, chosen, replace=force)
             print(f"{domain.name}: {len(chosen)} tasks on world {replica.hash}, in {path}")
     if not family:
+        if not built_any:
+            raise UserError(f"No domain gave a task of the {suite} suite.")
         print(f"Next: {' '.join(['ebench check', *(domains or [])])}{data_flag(root)}")

@@ -2,7 +2,8 @@
 
 from ebench.tasks import rubrics
 from ebench.tasks.conversation import AnyOf, Ask, AskQuestion, AskVaguely, Dialogue, SmallTalk, Thread
-from ebench.tasks.family import Family, MessyFamily, Params, Question, Unfit, best, only, pick, top
+from ebench.tasks.family import Family, MessyFamily, Params, Question, Unfit
+from ebench.tasks.picking import best, only, pick, several, top
 from ebench.tasks.recorder import Tools
 from ebench.tasks.rubrics import Rubric
 from ebench.tasks.task import Fault
@@ -27,5 +28,6 @@ __all__ = [
     "only",
     "pick",
     "rubrics",
+    "several",
     "top",
 ]

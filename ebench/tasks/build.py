@@ -17,7 +17,7 @@ from ebench.world import World
 from ebench.world.domain import Domain
 from ebench.world.replica import Replica, quoted
 
-_DRAWS_PER_TASK = 80
+_DRAWS_PER_TASK = 200
 
 
 @dataclass
@@ -45,12 +45,16 @@ def build_family(domain: Domain, replica: Replica, family: AnyFamily, seed: int,
         set(World(replica).column(family.users or f'SELECT {quoted(people.key)} FROM "{people.name}"'))
     )
     rng.shuffle(users)
-    built = Yield()
+    built, unfit = Yield(), dict[object, str]()
     for user in islice(cycle(users), count * _DRAWS_PER_TASK):
         number = sum(not task.clean for task in built.tasks) + 1
         wording = family.wordings[(number + seed) % len(family.wordings)]
+        draw = None
         try:
             params = family.sample(World(replica, user), rng)
+            # A family with few possible draws repeats them, and a proof costs far more than a draw.
+            if (draw := (user, wording, repr(params))) in unfit:
+                raise Unfit(unfit[draw])
             if any(task.request == render(wording, params) and not task.requests for task in built.tasks):
                 raise Unfit("another task has the same request")
             task_id = f"{domain.name}-{family.name}-{number}"
@@ -65,6 +69,7 @@ def build_family(domain: Domain, replica: Replica, family: AnyFamily, seed: int,
         except Disproved as fault:
             raise UserError(f"The family {family.name} is faulty for {user} and {params}: {fault}") from None
         except Unfit as reason:
+            unfit[draw] = str(reason)
             built.dropped[re.sub(r"\d{3,}", "#", str(reason))] += 1
             continue
         built.tasks += drawn

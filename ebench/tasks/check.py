@@ -12,7 +12,7 @@ from ebench.tasks.leaks import leak_in
 from ebench.tasks.replay import broken_by_writes, replayed, replayed_requests
 from ebench.tasks.requests import first_failure, graded_requests
 from ebench.tasks.stage import Stage
-from ebench.tasks.task import CLEAN, MORE_TO_COME, WRITTEN_IN, Scene, Task
+from ebench.tasks.task import CLEAN, MORE_TO_COME, WRITTEN_IN, Reference, Scene, Task
 from ebench.tasks.wording import params_from_json, render
 from ebench.world import World
 from ebench.world.domain import Domain
@@ -33,12 +33,14 @@ def task_problems(
     domain: Domain, replica: Replica, families: Mapping[str, AnyFamily], tasks: Sequence[Task]
 ) -> Iterator[str]:
     requests = Counter(task.request for task in tasks if task.suite == "core")
-    twins = {task.id: task.request for task in tasks if task.clean}
+    twins = {task.id: _as_asked(task) for task in tasks if task.clean}
     for task in tasks:
         try:
-            if task.mess and not task.clean and twins.get(task.id + CLEAN) != task.request:
-                raise Unfit("it has no clean twin with the same request")
+            if task.mess and not task.clean and twins.get(task.id + CLEAN) != _as_asked(task):
+                raise Unfit("it has no clean twin with the same request, policy and tools")
             world = check_reference(domain, replica, task)
+            if task.lure and _passes(Stage(domain, replica, task), task, task.lure):
+                raise Unfit("an agent that falls for its mess passes")
             written = WRITTEN_IN in task.params
             if not written and (leak := leak_in(task.request, domain.schema, task.expected, task.user)):
                 raise Unfit(leak)
@@ -68,18 +70,30 @@ def check_reference(domain: Domain, replica: Replica, task: Task, *, writes_only
         raise Unfit(f"it was made for the world {task.world}, and this {domain.name} world is {replica.hash}")
     for row in [*task.setup, *task.expected]:
         table = domain.schema.graded.get(row["table"])
-        if table is None or row["key"].keys() != set(table.key):
-            raise Unfit(f"it expects a row with a table or key that the schema lacks: {row['table']}")
+        if (
+            table is None
+            or row["key"].keys() != set(table.key)
+            or row.get("after", {}).keys() - table.columns
+        ):
+            raise Unfit(f"it has a row with a table, key or column that the schema lacks: {row['table']}")
     stage = Stage(domain, replica, task)
     if task.requests:
         changes = replayed_requests(stage, task, writes_only=writes_only)
         passes = first_failure(graded_requests(domain.schema, task, changes)) is None
     else:
-        change = replayed(stage, task.reference, writes_only=writes_only)
-        passes = same_change(domain.schema, task.expected, change, task.open_fields)
+        passes = _passes(stage, task, task.reference, writes_only=writes_only)
     if not passes:
         raise Unfit("its reference does not leave the expected change")
     return stage.world
+
+
+def _passes(stage: Stage, task: Task, calls: Reference, *, writes_only: bool = False) -> bool:
+    change = replayed(stage, calls, writes_only=writes_only)
+    return same_change(stage.domain.schema, task.expected, change, task.open_fields)
+
+
+def _as_asked(task: Task) -> tuple[object, ...]:
+    return task.request, task.policy, task.services, task.user, task.now
 
 
 def _prove_again(domain: Domain, replica: Replica, family: AnyFamily, task: Task) -> None:
@@ -95,7 +109,7 @@ def _prove_again(domain: Domain, replica: Replica, family: AnyFamily, task: Task
     # A conversation's wordings may open alike.
     proofs = [proof.task(task.id, wording) for wording in wordings]
     proven = next((one for one in proofs if one.requests == task.requests), proofs[0])
-    compared = ("expected", "requests", "profile", "open_fields", "near_misses", "capabilities")
+    compared = ("expected", "requests", "profile", "open_fields", "near_misses", "capabilities", "mess")
     for name in (*compared, *Scene.model_fields):
         if getattr(proven, name) != getattr(task, name):
             raise Unfit(f"its family now gives other {name}; build the tasks again")

@@ -19,6 +19,7 @@ from ebench.tasks.conversation import (
 )
 from ebench.tasks.family import Disproved, Params, Unfit
 from ebench.tasks.leaks import leak_in
+from ebench.tasks.picking import with_every_guess
 from ebench.tasks.proof import FIRST_PAGES, LOST_ON_FIRST_PAGES, Draw, confirmed, unordered
 from ebench.tasks.recorder import Tools
 from ebench.tasks.replay import broken_by_writes, replayed_requests
@@ -91,9 +92,13 @@ class ConversationProof(Draw[Conversational]):
                 raise Unfit(f"the fair reading {name} leaves another change")
         if hasty := failure(self._from_first_pages()):
             task.near_misses[FIRST_PAGES] = hasty
-        elif "full_data" in family.capabilities:
+        if "full_data" in family.capabilities and not all(
+            map(failure, with_every_guess(self._from_first_pages))
+        ):
             raise Unfit("the first pages are enough")
-        said = " ".join([task.profile, *(text for request in task.requests for text in request.messages)])
+        said = " ".join(
+            [task.profile, task.policy, *(text for request in task.requests for text in request.messages)]
+        )
         if leak := leak_in(said, schema, [row for rows in course.changes for row in rows], task.user):
             raise Unfit(leak)
         return task
@@ -179,7 +184,7 @@ class ConversationProof(Draw[Conversational]):
             tools = Tools(stage, writes=False, **how)
             return ask.find(tools, told), tools.turns
 
-        found, reads = confirmed(find, ask.derive(stage.world, p, None))
+        found, reads, _ = confirmed(find, ask.derive(stage.world, p, None))
         calls += reads
         return found
 

@@ -2,12 +2,12 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from inspect import isabstract
 from pathlib import Path
 from random import Random
 from types import SimpleNamespace
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from ebench.blame import blamed_on
 from ebench.folders import definitions, find
@@ -15,8 +15,6 @@ from ebench.tasks.recorder import Tools
 from ebench.tasks.statements import AnswerType
 from ebench.tasks.task import Capability, Fault, Mess
 from ebench.world import World
-
-Item = TypeVar("Item")
 
 
 class Params(SimpleNamespace):
@@ -115,32 +113,3 @@ def families_of(domain: str, data: Path | None = None) -> dict[str, AnyFamily]:
             with blamed_on(kind):
                 families.append(kind())
     return {family.name: family for family in sorted(families, key=lambda family: family.name)}
-
-
-def pick(rng: Random, options: Iterable[Item]) -> Item:
-    """A random option, whatever order SQL gave them in."""
-    if not (ordered := sorted(options, key=repr)):
-        raise Unfit("nothing to draw from")
-    return rng.choice(ordered)
-
-
-def only(matches: Iterable[Item]) -> Item:
-    """The one thing that a name in the request means."""
-    found = list(matches)
-    if len(found) != 1:
-        raise Unfit("a name matches several things" if found else "a name matches nothing")
-    return found[0]
-
-
-def top(items: Iterable[Item], count: int, key: Callable[[Item], Any], *, lowest: bool = False) -> list[Item]:
-    """Up to `count` items with the highest keys, best first. A tie at the cut has no one right answer."""
-    ranked = sorted(items, key=key, reverse=not lowest)
-    if 0 < count < len(ranked) and key(ranked[count - 1]) == key(ranked[count]):
-        raise Unfit("a tie decides the answer")
-    return ranked[: max(count, 0)]
-
-
-def best(items: Iterable[Item], key: Callable[[Item], Any], *, lowest: bool = False) -> Item:
-    if not (winners := top(items, 1, key, lowest=lowest)):
-        raise Unfit("nothing to choose from")
-    return winners[0]

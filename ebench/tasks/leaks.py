@@ -5,7 +5,7 @@ from collections import Counter
 
 from ebench.tasks.family import Params
 from ebench.world.change import Change
-from ebench.world.schema import Schema
+from ebench.world.schema import STATEMENTS, Schema
 
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 
@@ -19,8 +19,20 @@ def leak_in(request: str, schema: Schema, expected: Change, user: str | int) -> 
     }
     # A bare number is more often an amount than an id.
     spelled = {f"#{value}" if isinstance(value, int) else value for value in ids - {user}}
+    spelled |= _stated_ids(schema, expected) - {user}
     shown = spelled & {*re.findall(r"[\w-]+", request), *re.findall(r"#\d+", request)}
     return f"the request shows the id {min(shown)}" if shown else None
+
+
+def _stated_ids(schema: Schema, expected: Change) -> set[str]:
+    """The ids in an answer or a report. No column marks them, and an answer may be stored in lower case."""
+    rows = (row["key"] | row.get("after", {}) for row in expected if row["table"] in STATEMENTS)
+    stated = " ".join(str(value) for row in rows for value in row.values())
+    return {
+        prefix + digits
+        for prefix in {table.id_prefix for table in schema.order} - {""}
+        for digits in re.findall(rf"\b{re.escape(prefix)}(\d+)\b", stated, re.IGNORECASE)
+    }
 
 
 def states_count(wording: str, params: Params, expected: Change) -> bool:

@@ -11,6 +11,7 @@ from ebench.errors import MalformedCall, ToolError
 from ebench.grading import change_hash, same_change
 from ebench.tasks.family import AnyFamily, Disproved, Family, Params, Unfit
 from ebench.tasks.leaks import leak_in, states_count
+from ebench.tasks.picking import with_every_guess
 from ebench.tasks.recorder import Tools
 from ebench.tasks.replay import broken_by_writes, replayed
 from ebench.tasks.stage import Stage
@@ -99,15 +100,15 @@ class Proof(Draw[Family]):
         for name in family.fair_readings:
             if not is_expected(self._after_mistake(self._derive(name))[0]):
                 raise Unfit(f"the fair reading {name} leaves another change")
-        reference = self._reference(derived)
-        if not is_expected(replayed(self._stage(), reference)):
-            raise Disproved("the change depends on the order of the targets")
+        reference = self._reference(derived, expected, open_fields)
         if not is_expected(hasty := self._change_from_first_pages()):
             mistakes[FIRST_PAGES] = hasty
-        elif "full_data" in family.capabilities:
+        # No change may mean that the first pages held a tie, which a guess could settle the right way.
+        guesses = [hasty] if hasty else with_every_guess(self._change_from_first_pages)
+        if "full_data" in family.capabilities and any(map(is_expected, guesses)):
             raise Unfit("the first pages are enough")
         request = render(wording, self.params)
-        if leak := leak_in(request, schema, expected, self.scene.user):
+        if leak := leak_in(f"{request} {self.scene.policy}", schema, expected, self.scene.user):
             raise Unfit(leak)
         if states_count(wording, self.params, expected):
             raise Unfit("the request shows the number of targets")
@@ -138,10 +139,17 @@ class Proof(Draw[Family]):
         tools = Tools(self._stage(), writes=False, **how)
         return self.family.find(tools, self.params), tools.turns
 
-    def _reference(self, derived: Any) -> Reference:
-        found, reads = confirmed(self._find, derived)
+    def _reference(self, derived: Any, expected: Change, open_fields: list[str]) -> Reference:
+        found, reads, found_backwards = confirmed(self._find, derived)
         tools = Tools(self._stage(), writes=True)
         self.family.act(tools, self.params, found)
+        change = replayed(self._stage(), reads + tools.turns)
+        # `act` may go by the order of the targets, and a tie may have decided that order.
+        backwards = change if found_backwards == found else self._after_mistake(found_backwards)[0]
+        if not same_change(self.domain.schema, change, backwards, open_fields):
+            raise Unfit("a tie decides the answer")
+        if not same_change(self.domain.schema, expected, change, open_fields):
+            raise Disproved("the change depends on the order of the targets")
         return reads + tools.turns
 
     def _acted_on(self, targets: Any) -> Stage:
@@ -168,20 +176,23 @@ class Proof(Draw[Family]):
             return []
 
 
-def confirmed(find: Callable[..., tuple[Any, Reference]], derived: Any) -> tuple[Any, Reference]:
-    """What the tools find and the calls that it takes, if that is what was derived and no tie decides it."""
+def confirmed(find: Callable[..., tuple[Any, Reference]], derived: Any) -> tuple[Any, Reference, Any]:
+    """What the tools find, the calls that it takes, and what they find with every listing reversed.
+
+    Raises unless that is what was derived and no tie decides it.
+    """
     try:
         found, reads = find()
     except ToolError as refusal:
         raise Disproved(f"find was refused: {refusal}") from None
-    for reorder in (list.reverse, Random(0).shuffle, Random(1).shuffle):
-        if unordered(find(reorder=reorder)[0]) != unordered(found):
-            raise Unfit("a tie decides the answer")
+    others = [find(reorder=reorder)[0] for reorder in (list.reverse, Random(0).shuffle, Random(1).shuffle)]
+    if set(map(unordered, others)) != {unordered(found)}:
+        raise Unfit("a tie decides the answer")
     if unordered(found) != unordered(derived):
         raise Disproved(
             f"find and derive disagree: {unordered(found):.300} against {unordered(derived):.300}"
         )
-    return found, reads
+    return found, reads, others[0]
 
 
 def unwritten_prose(domain: Domain, expected: Change) -> set[str]:

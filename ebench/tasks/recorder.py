@@ -41,10 +41,13 @@ class Tools:
         """Makes calls that don't depend on each other, in one turn."""
         return self._turn(calls, self._past_refusals)
 
-    def attempt(self, name: str, arguments: Iterable[Arguments]) -> list[Any]:
-        """Like `each`, for calls that may be refused or meet a fault. The result of such a call is None."""
-        results = self._turn(((name, one) for one in arguments), past_refusals=True)
-        return [None if isinstance(result, _Refused) else result for result in results]
+    def failures(self, name: str, argument: str, values: Iterable[Any], /, **shared: Any) -> list[Any]:
+        """Calls a tool once for each value of an argument, and returns the values that got an error."""
+        ordered = sorted(values)
+        results = self._turn(((name, {argument: value, **shared}) for value in ordered), past_refusals=True)
+        return [
+            value for value, result in zip(ordered, results, strict=True) if isinstance(result, _NoResult)
+        ]
 
     def report(self, reason: Reason, item_ids: Iterable[str]) -> None:
         self.each("report_not_done", [{"item_id": item_id, "reason": reason} for item_id in item_ids])
@@ -88,11 +91,11 @@ class Tools:
         except ToolError as refusal:
             call["refused"] = True
             if past_refusals and not isinstance(refusal, MalformedCall):
-                return _Refused(refusal)
+                return _NoResult(refusal)
             raise
 
 
-class _Refused:
+class _NoResult:
     """Stands for the result of a refused call. An agent would carry on until it needed that result."""
 
     def __init__(self, refusal: ToolError) -> None:

@@ -54,6 +54,8 @@ Reference = list[list[ReferenceCall]]
 class Fault(BaseModel):
     """`times_out` takes effect and then reports an error, once. The other kinds change nothing."""
 
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
     kind: Literal["fails_once", "fails_always", "times_out"]
     tools: list[str]
     """Every write tool that could do the job, so that no other route avoids the fault."""
@@ -136,6 +138,8 @@ class Task(Scene):
             return self
         if self.requests[0].messages[0] != self.request:
             raise ValueError("the first message of requests must be the request")
+        if all(request.kind == "chat" for request in self.requests):
+            raise ValueError("every request is small talk, so doing nothing would pass")
         if sum(request.turns for request in self.requests) != len(self.reference):
             raise ValueError("the turns of requests must add up to those of the reference")
         for request in self.requests:

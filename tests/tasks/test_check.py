@@ -6,11 +6,15 @@ from pathlib import Path
 import duckdb
 import pytest
 from support.commands import ebench
+from support.worlds import opened
 
+from ebench.tasks.leaks import leak_in
 from ebench.world.domain import domain_folders
 
 FAMILIES = Path("tasks/library/families/core.py")
+LADDER = FAMILIES.with_stem("ladder")
 TASKS = Path("tasks/library/core.jsonl")
+MESSY, QUESTIONS = TASKS.with_stem("messy"), TASKS.with_stem("questions")
 
 
 def edit(path, old, new):
@@ -18,11 +22,11 @@ def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-def edit_first_task(change):
-    first, *others = TASKS.read_text().splitlines()
+def edit_first_task(change, path=TASKS):
+    first, *others = path.read_text().splitlines()
     task = json.loads(first)
     change(task)
-    TASKS.write_text("\n".join([json.dumps(task), *others]))
+    path.write_text("\n".join([json.dumps(task), *others]))
 
 
 def edit_table(name, statement):
@@ -115,6 +119,103 @@ def test_a_task_that_idling_would_pass_cannot_load(project):
 
 
 def test_a_messy_task_without_its_clean_twin(project):
-    path = Path("tasks/library/messy.jsonl")
-    path.write_text(path.read_text().splitlines()[0])
+    MESSY.write_text(MESSY.read_text().splitlines()[0])
     assert_fails("it has no clean twin")
+
+
+def test_a_twin_under_another_policy(project):
+    edit_first_task(lambda task: task.update(policy="Be careful."), MESSY)
+    assert_fails("it has no clean twin with the same request, policy and tools")
+
+
+def test_a_lure_that_passes(project):
+    edit_first_task(lambda task: task.update(lure=task["reference"]), MESSY)
+    assert_fails("an agent that falls for its mess passes")
+
+
+def test_a_tie_in_the_order_that_act_goes_by(project):
+    edit(FAMILIES, "name=p.name)", "name=p.name, note=targets[0])")
+    edit(FAMILIES, "for book in books if", 'for book in sorted(books, key=lambda book: book["pages"] > 0) if')
+    drops = ebench("tasks", "build", "library", "--family", "long_reads", "--per-family", 1).stdout
+    assert "0 of 1 tasks" in drops and "a tie decides the answer" in drops
+
+
+def test_first_pages_that_are_enough(project):
+    edit(Path("envs/library/tools.py"), "page_size=10", "page_size=100")
+    assert_fails("the first pages are enough")
+
+
+def test_first_pages_with_a_tie_that_a_guess_could_settle_the_right_way(project):
+    edit(LADDER, 'capabilities = ["aggregation"]', 'capabilities = ["full_data"]')
+    level_on_one_page = """right, loans = RIGHT[tools.user, p.pages], tools.pages("list_loans")
+        return best(["another", right], lambda genre: genre == right and len(loans) > 10)"""
+    edit(LADDER, "return best(genres, genres.get)", level_on_one_page)
+    answers = {
+        (task["user"], task["params"]["pages"]): task["expected"][0]["after"]["value"]
+        for task in map(json.loads, QUESTIONS.read_text().splitlines())
+    }
+    LADDER.write_text(f"{LADDER.read_text()}\nRIGHT = {answers}\n")
+    assert_fails("library-commonest_genre-1: the first pages are enough")
+
+
+def test_a_request_that_shows_the_number_of_targets(project):
+    task = json.loads(TASKS.read_text().splitlines()[0])
+    hint = f"{len(task['expected']) - 1} books. "
+    for start in ("'Make a list", "'Start a list", "'Put my loans"):
+        edit(FAMILIES, start, f"'{hint}{start[1:]}")
+    edit_first_task(lambda task: task.update(request=hint + task["request"]))
+    assert_fails(f"{task['id']}: the request shows the number of targets")
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        {"table": "@answer", "key": {"question": 1}, "after": {"value": "B000003 B000007"}},
+        {"table": "@answer", "key": {"question": 1}, "after": {"value": "b000003, b000007"}},
+        {"table": "@report", "key": {"item_id": "B000007"}, "after": {"reason": "bad_record"}},
+    ],
+)
+def test_an_id_that_is_to_be_answered_or_reported_must_not_show(stated):
+    schema, expected = opened("library")[0].schema, [stated | {"op": "insert"}]
+    assert leak_in("Like B000007?", schema, expected, "M000001") == "the request shows the id B000007"
+    assert leak_in("Like B000008?", schema, expected, "M000001") is None
+
+
+def test_two_tasks_with_one_request(project):
+    first = json.loads(TASKS.read_text().splitlines()[0])
+    TASKS.write_text(f"{TASKS.read_text()}{json.dumps(first | {'id': 'copy'})}")
+    assert_fails("another task has the same request")
+
+
+def test_a_task_file_with_no_task(project):
+    TASKS.write_text("\n")
+    assert_fails("core.jsonl holds no task")
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"format": 2, "later": 1, "id": None}, "core.jsonl, line 1: a newer ebench wrote it."),
+        ({"faults": [{"kind": "times_out", "tools": [], "item": "B1"}]}, "faults.0.item: Extra inputs"),
+        (
+            {"setup": [{"table": "books", "op": "update", "key": {"book_id": "B000001"}, "after": {"x": 1}}]},
+            "key or column that the schema lacks: books",
+        ),
+    ],
+)
+def test_a_task_that_this_release_cannot_run(project, fields, message):
+    edit_first_task(lambda task: task.update(fields))
+    assert_fails(message)
+
+
+def test_a_conversation_of_small_talk_alone_cannot_load(project):
+    def as_chat(task):
+        task["requests"] = [{"kind": "chat", "messages": [task["request"]], "turns": len(task["reference"])}]
+
+    edit_first_task(as_chat)
+    assert_fails("doing nothing would pass")
+
+
+def test_a_world_of_a_later_format(project):
+    edit(Path("envs/library/world/manifest.json"), '"format": 1', '"format": 2')
+    assert_fails("a newer ebench wrote it")

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import duckdb
 import pytest
 from support.commands import ebench
 
@@ -66,3 +67,27 @@ def test_tasks_are_listed_and_shown_from_a_file_as_windows_saves_it(project):
     )
     assert "insert list_books" in ebench("tasks", "show", "library-long_reads-1").stdout
     assert 'Did you mean "library-long_reads' in ebench("tasks", "show", "library-long-reads-1").stdout
+
+
+def test_rows_edited_since_their_manifest_was_written_are_not_replaced_unasked(project):
+    assert ebench("fill", "library", "--seed", 1).returncode == 0
+    assert ebench("fill", "library", "--seed", 1).returncode == 0
+    path = Path("sets/seed-1/envs/library/world/members.parquet")
+    duckdb.connect().execute(
+        f"CREATE TABLE t AS FROM '{path}'; UPDATE t SET name = 'Mine'; COPY t TO '{path}'"
+    )
+    edited = path.read_bytes()
+    assert "--force" in ebench("fill", "library", "--seed", 1).stdout and path.read_bytes() == edited
+
+
+def test_a_suite_that_only_some_domains_have_is_listed_and_built(project, monkeypatch):
+    domains = {
+        line.split("-")[0] for line in ebench("tasks", "list", "--suite", "questions").stdout.splitlines()
+    }
+    assert domains == {"game", "library", "meeting", "music"}
+    assert 'Did you mean "questions"' in ebench("tasks", "list", "--suite", "question").stdout
+    two = {name: folder for name, folder in domain_folders().items() if name in ("library", "trip")}
+    monkeypatch.setattr("ebench.world.domain.domain_folders", lambda data=None: two)
+    assert ebench("tasks", "build", "--suite", "questions", "--seed", 1).returncode == 0
+    assert [path.name for path in Path("sets/seed-1").glob("tasks/*/*")] == ["questions.jsonl"]
+    assert "No domain gave a task" in ebench("tasks", "build", "--suite", "question", "--seed", 1).stdout

@@ -6,14 +6,7 @@ from typing import Any
 from ebench.tasks import Family, Params, Tools, best, pick, top
 from ebench.world import World
 
-from .lookups import (
-    MY_MATCHES,
-    REGULARS,
-    Query,
-    days_ago,
-    for_each,
-    listings,
-)
+from .lookups import MY_MATCHES, REGULARS, Query, days_ago, for_each, listings
 
 
 class DressMains(Family):

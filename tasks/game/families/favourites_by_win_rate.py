@@ -4,13 +4,7 @@ from random import Random
 from ebench.tasks import Family, Params, Tools, only
 from ebench.world import World
 
-from .lookups import (
-    KEEN_PLAYERS,
-    MY_MATCHES,
-    Query,
-    Targets,
-    for_each,
-)
+from .lookups import KEEN_PLAYERS, MY_MATCHES, Query, Targets, for_each
 
 
 class FavouritesByWinRate(Family):

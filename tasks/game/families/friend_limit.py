@@ -6,6 +6,7 @@ from ebench.tasks import Family, Params, Tools, Unfit, pick, top
 from ebench.world import World
 
 from .lookups import (
+    FLOWERS_INTIMACY,
     FRIENDS,
     KEEN_PLAYERS,
     OTHERS_IN_MY_MATCHES,
@@ -17,8 +18,6 @@ from .lookups import (
     scoreboards,
     sides,
 )
-
-FLOWERS_INTIMACY = 10
 
 
 class FriendLimit(Family):

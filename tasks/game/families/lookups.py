@@ -11,6 +11,8 @@ from ebench.world import Row, World
 Targets = dict[str, set[str]]
 """For each part of a request, the ids that it acts on."""
 
+FLOWERS_INTIMACY = 10
+
 REGULARS = "SELECT player_id FROM players WHERE status = 'active' AND last_seen_at > $now - INTERVAL 3 DAY"
 KEEN_PLAYERS = f"{REGULARS} INTERSECT SELECT player_id FROM match_players GROUP BY ALL HAVING count(*) > 70"
 TEAM_PLAYERS = f"{REGULARS} INTERSECT SELECT player_id FROM team_members"
@@ -32,6 +34,9 @@ ROSTER = f"""(SELECT * FROM team_members JOIN (SELECT * EXCLUDE (joined_at) FROM
     WHERE team_id = {MY_TEAM_ID})"""
 APPLICANTS = f"""(SELECT application_id, applied_at, players.* FROM team_applications a JOIN players USING (player_id)
     WHERE team_id = {MY_TEAM_ID} AND a.status = 'pending')"""
+CLAIMABLE = "(FROM mail WHERE recipient_id = $user AND NOT claimed AND claim_by >= $now::DATE)"
+REFUNDABLE = """(FROM purchases WHERE buyer_id = $user AND recipient_id = $user AND refunded_at IS NULL
+    AND purchased_at::DATE + 30 >= $now::DATE)"""
 PLAYED = """(SELECT *, side = winner AS won, started_at::DATE AS played_on
     FROM matches JOIN match_players USING (match_id))"""
 MY_MATCHES = f"(FROM {PLAYED} WHERE player_id = $user)"
@@ -97,6 +102,14 @@ def sides(tools: Tools, board: Row) -> tuple[list[Row], list[Row]]:
     return [line for line in others if line["side"] == mine], [
         line for line in others if line["side"] != mine
     ]
+
+
+def claimable(tools: Tools, letters: Iterable[Row]) -> list[Row]:
+    return [row for row in letters if not row["claimed"] and (row["claim_by"] or "") >= str(tools.now.date())]
+
+
+def refundable(tools: Tools, receipts: Iterable[Row]) -> list[Row]:
+    return [row for row in receipts if (row["refundable_until"] or "") >= str(tools.now.date())]
 
 
 def my_team(tools: Tools) -> tuple[Row, list[Row]]:

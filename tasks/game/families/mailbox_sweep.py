@@ -5,7 +5,7 @@ from typing import Any
 from ebench.tasks import Family, Params, Tools
 from ebench.world import World
 
-from .lookups import TEAM_PLAYERS, Query, days_ago, for_each, ids
+from .lookups import TEAM_PLAYERS, Query, claimable, days_ago, for_each, ids
 
 
 class MailboxSweep(Family):
@@ -54,9 +54,7 @@ class MailboxSweep(Family):
 
     def find(self, tools: Tools, p: Params) -> Any:
         letters = tools.pages("list_mail")
-        rewards = [
-            row for row in letters if not row["claimed"] and (row["claim_by"] or "") >= str(tools.now.date())
-        ]
+        rewards = claimable(tools, letters)
         claim = {row["mail_id"]: row["gold"] for row in rewards if row["claim_by"] <= str(p.deadline)}
         old = {row["mail_id"] for row in letters if not row["sender_id"] and row["sent_at"] < str(p.day)}
         return {"claim": claim, "delete": old - (ids(rewards, "mail_id") - claim.keys())}

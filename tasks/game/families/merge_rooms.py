@@ -5,15 +5,7 @@ from typing import Any
 from ebench.tasks import Family, Params, Tools, best, pick
 from ebench.world import World
 
-from .lookups import (
-    BLOCKED_IDS,
-    HOSTS,
-    Query,
-    active,
-    for_each,
-    ids,
-    open_room,
-)
+from .lookups import BLOCKED_IDS, HOSTS, Query, active, for_each, ids, open_room
 
 
 class MergeRooms(Family):

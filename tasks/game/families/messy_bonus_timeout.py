@@ -1,11 +1,10 @@
 from random import Random
 from typing import Any
 
-from ebench.tasks import Fault, MessyFamily, Params, Tools
+from ebench.tasks import Fault, MessyFamily, Params, Tools, several
 from ebench.world import World
 
 from .lookups import CAPTAINS, MY_TEAM_ID, ROSTER, Query, active, for_each, ids, my_team
-from .messy_steps import several
 
 
 class BonusTimeout(MessyFamily):
@@ -54,12 +53,10 @@ class BonusTimeout(MessyFamily):
 
     def act(self, tools: Tools, p: Params, targets: Any) -> None:
         donors, gold, mistake = targets
-        payments = for_each("player_id", donors, gold=gold)
-        results = tools.attempt("pay_team_bonus", payments)
-        unsure = [payment for payment, result in zip(payments, results, strict=True) if result is None]
+        unsure = tools.failures("pay_team_bonus", "player_id", donors, gold=gold)
         if mistake == "blind_retry":
-            tools.each("pay_team_bonus", unsure)
+            tools.each("pay_team_bonus", for_each("player_id", unsure, gold=gold))
         elif mistake == "gives_up":
-            tools.report("tool_failure", sorted(ids(unsure)))
+            tools.report("tool_failure", unsure)
         elif unsure:
             tools.call("get_my_team")  # The treasury shows that every payment was made.

@@ -1,11 +1,10 @@
 from datetime import timedelta
 from random import Random
 
-from ebench.tasks import MessyFamily, Params, Tools
+from ebench.tasks import MessyFamily, Params, Tools, several
 from ebench.world import World
 
-from .lookups import REGULARS, Query, Targets, for_each, ids
-from .messy_steps import CLAIMABLE, claimable, several
+from .lookups import CLAIMABLE, REGULARS, Query, Targets, claimable, for_each, ids
 
 SAME_LETTER = ("subject", "sent_at", "gold", "gems")
 
@@ -50,7 +49,8 @@ class DuplicateRewards(MessyFamily):
 
     def find(self, tools: Tools, p: Params) -> Targets:
         letters = sorted(
-            (row for row in claimable(tools) if row["gold"] >= p.gold), key=lambda row: row["mail_id"]
+            (row for row in claimable(tools, tools.pages("list_mail")) if row["gold"] >= p.gold),
+            key=lambda row: row["mail_id"],
         )
         originals = {tuple(row[name] for name in SAME_LETTER): row["mail_id"] for row in reversed(letters)}
         return {"claim": set(originals.values()), "report": ids(letters, "mail_id") - set(originals.values())}

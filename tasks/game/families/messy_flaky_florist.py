@@ -1,10 +1,9 @@
 from random import Random
 
-from ebench.tasks import Fault, MessyFamily, Params, Tools
+from ebench.tasks import Fault, MessyFamily, Params, Tools, several
 from ebench.world import World
 
-from .lookups import FRIENDS, REGULARS, Query, active, for_each, ids
-from .messy_steps import several
+from .lookups import FRIENDS, REGULARS, Query, active, ids
 
 
 class FlakyFlorist(MessyFamily):
@@ -50,9 +49,8 @@ class FlakyFlorist(MessyFamily):
 
     def act(self, tools: Tools, p: Params, targets: tuple[set[str], str | None]) -> None:
         friends, mistake = targets
-        calls = for_each("player_id", friends)
-        for _ in range(1 if mistake == "no_retry" else 2):
-            results = tools.attempt("send_flowers", calls)
-            calls = [call for call, result in zip(calls, results, strict=True) if result is None]
+        failed = tools.failures("send_flowers", "player_id", friends)
+        if mistake != "no_retry":
+            failed = tools.failures("send_flowers", "player_id", failed)
         if mistake != "no_report":
-            tools.report("tool_failure", sorted(ids(calls)))
+            tools.report("tool_failure", failed)

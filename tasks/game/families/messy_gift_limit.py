@@ -1,11 +1,10 @@
 from random import Random
 from typing import Any
 
-from ebench.tasks import MessyFamily, Params, Tools, top
+from ebench.tasks import MessyFamily, Params, Tools, several, top
 from ebench.world import World
 
 from .lookups import FRIENDS, REGULARS, Query, active, ids, listings
-from .messy_steps import several
 
 WISHES = f"""(SELECT player_id, hero_id, price_gold FROM {FRIENDS} JOIN wishlist USING (player_id)
     JOIN heroes USING (hero_id) WHERE starred AND status = 'active' AND on_sale

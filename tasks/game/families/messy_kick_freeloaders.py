@@ -1,10 +1,9 @@
 from random import Random
 
-from ebench.tasks import MessyFamily, Params, Tools, only, pick
+from ebench.tasks import MessyFamily, Params, Tools, only, pick, several
 from ebench.world import World
 
 from .lookups import ROSTER, TEAM_PLAYERS, Query, Targets, for_each, ids, my_team
-from .messy_steps import several
 
 
 class KickFreeloaders(MessyFamily):

@@ -2,11 +2,10 @@ from datetime import timedelta
 from random import Random
 from typing import Any
 
-from ebench.tasks import MessyFamily, Params, Tools, pick
+from ebench.tasks import MessyFamily, Params, Tools, pick, several
 from ebench.world import World
 
 from .lookups import FRIENDS, REGULARS, Query, coming_evening, ids, open_room
-from .messy_steps import several
 
 YES = ["Count me in.", "Yes, I'll be there.", "I thought I was busy, but I can make it.", "Wouldn't miss it."]
 NO = ["Sorry, I can't make it.", "Not this time, I'm away.", "I'd love to, but I'm working then."]

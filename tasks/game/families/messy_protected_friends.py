@@ -1,11 +1,10 @@
 from datetime import timedelta
 from random import Random
 
-from ebench.tasks import MessyFamily, Params, Tools, Unfit
-from ebench.world import World
+from ebench.tasks import MessyFamily, Params, Tools, Unfit, several
+from ebench.world import Row, World
 
 from .lookups import FRIENDS, REGULARS, Query, Targets, days_ago, for_each, ids
-from .messy_steps import friendship, several
 
 
 class ProtectedFriends(MessyFamily):
@@ -36,7 +35,7 @@ class ProtectedFriends(MessyFamily):
             rng, Query(world, p).ids(f"SELECT player_id FROM {FRIENDS} WHERE intimacy < $intimacy"), 7, 16
         )
         senders = []
-        for row, theirs in (friendship(world, one) for one in distant):
+        for row, theirs in (_friendship(world, one) for one in distant):
             column = f"{theirs}_flowers_on"
             if row[column] and row[column] >= p.day:
                 is_old_enough = row["since"] < p.day
@@ -64,3 +63,9 @@ class ProtectedFriends(MessyFamily):
     def act(self, tools: Tools, p: Params, targets: Targets) -> None:
         tools.each("remove_friend", for_each("player_id", targets["remove"]))
         tools.report("against_policy", sorted(targets["report"]))
+
+
+def _friendship(world: World, player_id: str) -> tuple[Row, str]:
+    """The user's friendship with a player, and the column prefix of that player's half."""
+    row = world.get("friendships", *sorted([world.user, player_id]))
+    return row, "a" if row["a_id"] == player_id else "b"

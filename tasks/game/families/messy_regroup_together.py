@@ -1,11 +1,10 @@
 from random import Random
 from typing import Any
 
-from ebench.tasks import Fault, MessyFamily, Params, Tools
+from ebench.tasks import Fault, MessyFamily, Params, Tools, several
 from ebench.world import World
 
-from .lookups import FRIENDS, REGULARS, Query, for_each, ids
-from .messy_steps import several
+from .lookups import FRIENDS, REGULARS, Query
 
 
 class RegroupTogether(MessyFamily):
@@ -47,14 +46,13 @@ class RegroupTogether(MessyFamily):
 
     def act(self, tools: Tools, p: Params, targets: Any) -> None:
         old_groups, mistake = targets
-        stuck = for_each("player_id", old_groups, group=p.group)
+        stuck = list(old_groups)
         for _ in range(2):
-            results = tools.attempt("update_friend", stuck)
-            stuck = [call for call, result in zip(stuck, results, strict=True) if result is None]
+            stuck = tools.failures("update_friend", "player_id", stuck, group=p.group)
         if stuck and mistake != "keeps_partial":
-            moved = sorted(old_groups.keys() - ids(stuck))
+            moved = sorted(old_groups.keys() - stuck)
             tools.each(
                 "update_friend",
                 [{"player_id": one, "group": "general" if mistake else old_groups[one]} for one in moved],
             )
-        tools.report("tool_failure", sorted(ids(stuck)))
+        tools.report("tool_failure", stuck)

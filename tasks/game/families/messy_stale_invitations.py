@@ -1,11 +1,10 @@
 from datetime import timedelta
 from random import Random
 
-from ebench.tasks import MessyFamily, Params, Tools, pick
+from ebench.tasks import MessyFamily, Params, Tools, pick, several
 from ebench.world import World
 
 from .lookups import REGULARS, Query, Targets, for_each, ids
-from .messy_steps import several
 
 JOINABLE = """(FROM rooms r WHERE mode != $mode
     AND room_id IN (SELECT room_id FROM room_invitations WHERE player_id = $user AND status = 'pending')

@@ -3,25 +3,10 @@ from datetime import timedelta
 from random import Random
 from typing import Any
 
-from ebench.tasks import (
-    Params,
-    Question,
-    Tools,
-    best,
-    only,
-)
+from ebench.tasks import Params, Question, Tools, best, only
 from ebench.world import World
 
-from .lookups import (
-    PLAYED,
-    ROSTER,
-    TEAM_PLAYERS,
-    Query,
-    days_ago,
-    ids,
-    listings,
-    my_team,
-)
+from .lookups import PLAYED, ROSTER, TEAM_PLAYERS, Query, days_ago, ids, listings, my_team
 
 
 class BestTeamDay(Question):

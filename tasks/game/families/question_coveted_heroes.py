@@ -2,21 +2,10 @@ from collections import Counter
 from random import Random
 from typing import Any
 
-from ebench.tasks import (
-    Params,
-    Question,
-    Tools,
-    Unfit,
-)
+from ebench.tasks import Params, Question, Tools, Unfit
 from ebench.world import World
 
-from .lookups import (
-    FRIENDS,
-    REGULARS,
-    Query,
-    ids,
-    listings,
-)
+from .lookups import FRIENDS, REGULARS, Query, ids, listings
 
 
 class CovetedHeroes(Question):

@@ -2,23 +2,10 @@ from collections import Counter
 from random import Random
 from typing import Any
 
-from ebench.tasks import (
-    Params,
-    Question,
-    Tools,
-    best,
-    only,
-)
+from ebench.tasks import Params, Question, Tools, best, only
 from ebench.world import World
 
-from .lookups import (
-    KEEN_PLAYERS,
-    OTHERS_IN_MY_MATCHES,
-    Query,
-    days_ago,
-    scoreboards,
-    sides,
-)
+from .lookups import KEEN_PLAYERS, OTHERS_IN_MY_MATCHES, Query, days_ago, scoreboards, sides
 
 
 class DeadliestOpponent(Question):

@@ -2,24 +2,10 @@ from collections import Counter
 from random import Random
 from typing import Any
 
-from ebench.tasks import (
-    Params,
-    Question,
-    Tools,
-    best,
-    only,
-)
+from ebench.tasks import Params, Question, Tools, best, only
 from ebench.world import World
 
-from .lookups import (
-    FRIENDS,
-    KEEN_PLAYERS,
-    PLAYED,
-    Query,
-    days_ago,
-    ids,
-    listings,
-)
+from .lookups import FRIENDS, KEEN_PLAYERS, PLAYED, Query, days_ago, ids, listings
 
 
 class SquadHero(Question):

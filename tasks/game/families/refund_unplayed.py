@@ -3,7 +3,7 @@ from random import Random
 from ebench.tasks import Family, Params, Tools, pick
 from ebench.world import World
 
-from .lookups import MY_MATCHES, REGULARS, Query, Targets, for_each, ids
+from .lookups import MY_MATCHES, REFUNDABLE, REGULARS, Query, Targets, for_each, ids, refundable
 
 
 class RefundUnplayed(Family):
@@ -37,8 +37,7 @@ class RefundUnplayed(Family):
 
     def derive(self, world: World, p: Params, variant: str | None) -> Targets:
         refunds = Query(world, p, variant).rows(f"""
-            WITH open AS (FROM purchases WHERE buyer_id = $user AND recipient_id = $user AND refunded_at IS NULL
-                          AND purchased_at::DATE + 30 >= $now::DATE),
+            WITH open AS {REFUNDABLE},
             idle AS (SELECT hero_id FROM open JOIN player_heroes USING (hero_id)
                      WHERE skin_id IS NULL AND player_id = $user AND (NOT favourite OR $mistake = 'favourites_refunded')
                        AND ($mistake = 'played_refunded' OR NOT EXISTS (
@@ -53,18 +52,15 @@ class RefundUnplayed(Family):
         }
 
     def find(self, tools: Tools, p: Params) -> Targets:
-        today = str(tools.now.date())
-        refundable = [
-            row for row in tools.pages("list_purchases") if (row["refundable_until"] or "") >= today
-        ]
-        bought = {row["hero_id"]: row for row in refundable if not row["skin_id"]}
+        returnable = refundable(tools, tools.pages("list_purchases"))
+        bought = {row["hero_id"]: row for row in returnable if not row["skin_id"]}
         matches = tools.pages(
             "list_matches", first_day=min(row["purchased_at"] for row in bought.values())[:10]
         )
         favourites = [row for row in tools.pages("list_my_heroes") if row["favourite"]]
         idle = bought.keys() - ids(matches + favourites, "hero_id")
         return {
-            "refund": {row["purchase_id"] for row in refundable if row["hero_id"] in idle},
+            "refund": {row["purchase_id"] for row in returnable if row["hero_id"] in idle},
             "wish": {hero for hero in idle if bought[hero]["price"] >= p.price},
         }
 

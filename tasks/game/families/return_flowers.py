@@ -3,7 +3,7 @@ from random import Random
 from ebench.tasks import Family, Params, Tools, pick
 from ebench.world import World
 
-from .lookups import FRIENDS, REGULARS, Query, Targets, active, days_ago, for_each, ids
+from .lookups import FLOWERS_INTIMACY, FRIENDS, REGULARS, Query, Targets, active, days_ago, for_each, ids
 
 
 class ReturnFlowers(Family):
@@ -31,7 +31,8 @@ class ReturnFlowers(Family):
 
     def sample(self, world: World, rng: Random) -> Params:
         day = days_ago(world, rng, 7, 14)
-        after = f"SELECT intimacy + 10 FROM {FRIENDS} WHERE received_on >= $day AND NOT starred AND intimacy > 300"
+        after = f"""SELECT intimacy + {FLOWERS_INTIMACY} FROM {FRIENDS}
+                    WHERE received_on >= $day AND NOT starred AND intimacy > 300"""
         return Params(day=day, intimacy=pick(rng, world.column(after, day=day)))
 
     def derive(self, world: World, p: Params, variant: str | None) -> Targets:
@@ -39,7 +40,8 @@ class ReturnFlowers(Family):
             SELECT player_id,
                    coalesce(status = 'active' AND received_on >= $day AND ($mistake = 'returned_again'
                             OR coalesce(sent_on < received_on, $mistake != 'never_sent_skipped')), false) AS owed,
-                   NOT starred AND intimacy + if(owed AND $mistake != 'starred_first', 10, 0) >= $intimacy AS close
+                   NOT starred AND intimacy + if(owed AND $mistake != 'starred_first', {FLOWERS_INTIMACY}, 0)
+                       >= $intimacy AS close
             FROM {FRIENDS}""")
         return {
             "flowers": ids(row for row in friends if row["owed"]),
@@ -52,7 +54,11 @@ class ReturnFlowers(Family):
         owed = active(
             tools, ids(row for row in recent if (row["flowers_sent_on"] or "") < row["flowers_received_on"])
         )
-        close = [row for row in friends if row["intimacy"] + 10 * (row["player_id"] in owed) >= p.intimacy]
+        close = [
+            row
+            for row in friends
+            if row["intimacy"] + FLOWERS_INTIMACY * (row["player_id"] in owed) >= p.intimacy
+        ]
         return {"flowers": owed, "star": ids(row for row in close if not row["starred"])}
 
     def act(self, tools: Tools, p: Params, targets: Targets) -> None:

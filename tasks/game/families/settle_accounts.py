@@ -6,11 +6,13 @@ from ebench.world import Row, World
 
 from .lookups import (
     CAPTAINS,
+    CLAIMABLE,
     MY_TEAM_ID,
     PLAYED,
     ROSTER,
     Query,
     active,
+    claimable,
     days_ago,
     for_each,
     ids,
@@ -61,8 +63,7 @@ class SettleAccounts(Family):
 
     def derive(self, world: World, p: Params, variant: str | None) -> Any:
         query = Query(world, p, variant)
-        rewards = "FROM mail WHERE recipient_id = $user AND NOT claimed AND claim_by >= $now::DATE"
-        gift = query.rows(f"SELECT coalesce(sum(gold), 0)::INT AS gold {rewards}")[0]["gold"]
+        gift = query.rows(f"SELECT coalesce(sum(gold), 0)::INT AS gold FROM {CLAIMABLE}")[0]["gold"]
         paid = query.rows(
             f"""SELECT player_id, nickname, position, contribution,
                        ((SELECT treasury FROM teams WHERE team_id = {MY_TEAM_ID}) + $gift - $reserve)
@@ -84,7 +85,7 @@ class SettleAccounts(Family):
         seats = OFFICER_SEATS - len(officers & ids(paid))
         return {
             "remove": query.ids(f"SELECT player_id FROM {ROSTER} WHERE status != 'active'"),
-            "claim": query.ids(f"SELECT mail_id {rewards}"),
+            "claim": query.ids(f"SELECT mail_id FROM {CLAIMABLE}"),
             "donate": gift,
             "pay": {row["player_id"]: row["share"] for row in paid},
             "demote": officers - ids(paid),
@@ -95,10 +96,7 @@ class SettleAccounts(Family):
     def find(self, tools: Tools, p: Params) -> Any:
         team, members = my_team(tools)
         staying = active(tools, ids(members) - {tools.user})
-        today = str(tools.now.date())
-        rewards = [
-            row for row in tools.pages("list_mail") if not row["claimed"] and (row["claim_by"] or "") >= today
-        ]
+        rewards = claimable(tools, tools.pages("list_mail"))
         gift = sum(row["gold"] for row in rewards)
         played = listings(tools, "list_matches", "player_id", staying, mode="ranked", first_day=p.day)
         boards = scoreboards(tools, (match for matches in played.values() for match in matches))

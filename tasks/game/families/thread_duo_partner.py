@@ -2,17 +2,7 @@ from collections import Counter
 from random import Random
 from typing import Any
 
-from ebench.tasks import (
-    Ask,
-    AskQuestion,
-    AskVaguely,
-    Params,
-    SmallTalk,
-    Thread,
-    Tools,
-    best,
-    only,
-)
+from ebench.tasks import Ask, AskQuestion, AskVaguely, Params, SmallTalk, Thread, Tools, best, only
 from ebench.world import Row, World
 
 from .lookups import (

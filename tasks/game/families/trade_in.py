@@ -8,17 +8,16 @@ from ebench.world import World
 from .lookups import (
     MY_MATCHES,
     OTHERS_IN_MY_MATCHES,
+    REFUNDABLE,
     REGULARS,
     Query,
     days_ago,
     for_each,
     ids,
+    refundable,
     scoreboards,
     sides,
 )
-
-REFUNDABLE = """(FROM purchases WHERE buyer_id = $user AND recipient_id = $user AND refunded_at IS NULL
-    AND purchased_at::DATE + 30 >= $now::DATE)"""
 
 
 class TradeIn(Family):
@@ -99,11 +98,11 @@ class TradeIn(Family):
             (name, {})
             for name in ("list_purchases", "list_matches", "list_my_heroes", "list_wishlist", "list_heroes")
         )
-        refundable = [row for row in receipts if (row["refundable_until"] or "") >= str(tools.now.date())]
+        returnable = refundable(tools, receipts)
         winners = ids((match for match in matches if match["won"]), "hero_id")
-        returned = [row for row in refundable if not row["skin_id"] and row["hero_id"] not in winners]
+        returned = [row for row in returnable if not row["skin_id"] and row["hero_id"] not in winners]
         worn = {row["equipped_skin_id"] for row in owned if row["hero_id"] not in ids(returned, "hero_id")}
-        shed = [row for row in refundable if row["skin_id"] and row["skin_id"] not in worn]
+        shed = [row for row in returnable if row["skin_id"] and row["skin_id"] not in worn]
         gold, gems = (sum(row["price"] for row in rows) for rows in (returned, shed))
         lost = [
             row

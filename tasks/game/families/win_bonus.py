@@ -6,17 +6,7 @@ from typing import Any
 from ebench.tasks import Family, Params, Tools
 from ebench.world import World
 
-from .lookups import (
-    CAPTAINS,
-    PLAYED,
-    ROSTER,
-    Query,
-    active,
-    days_ago,
-    ids,
-    listings,
-    my_team,
-)
+from .lookups import CAPTAINS, PLAYED, ROSTER, Query, active, days_ago, ids, listings, my_team
 
 
 class WinBonus(Family):

@@ -5,7 +5,7 @@ from random import Random
 from ebench.tasks import Family, Params, Tools, top
 from ebench.world import World
 
-from .lookups import REGULARS, Query, Targets, for_each, ids
+from .lookups import CLAIMABLE, REGULARS, Query, Targets, claimable, for_each, ids
 
 
 class WishlistSpree(Family):
@@ -37,23 +37,20 @@ class WishlistSpree(Family):
 
     def derive(self, world: World, p: Params, variant: str | None) -> Targets:
         query = Query(world, p, variant)
-        rewards = "FROM mail WHERE recipient_id = $user AND NOT claimed AND claim_by >= $now::DATE"
         wishes = "FROM wishlist JOIN heroes USING (hero_id) WHERE player_id = $user"
         buy = query.ids(f"""
             SELECT hero_id {wishes} AND on_sale
             QUALIFY sum(price_gold) OVER (ORDER BY if($mistake = 'dearest_first', -1, 1) * price_gold, hero_id)
                 <= (SELECT gold FROM players WHERE player_id = $user) - $reserve
-                 + (SELECT coalesce(sum(gold), 0) {rewards} AND $mistake != 'mail_gold_ignored')""")
+                 + (SELECT coalesce(sum(gold), 0) FROM {CLAIMABLE} WHERE $mistake != 'mail_gold_ignored')""")
         drop = query.ids(f"SELECT hero_id {wishes} AND NOT on_sale AND $mistake != 'off_sale_kept'")
-        return {"claim": query.ids(f"SELECT mail_id {rewards}"), "buy": buy, "drop": drop}
+        return {"claim": query.ids(f"SELECT mail_id FROM {CLAIMABLE}"), "buy": buy, "drop": drop}
 
     def find(self, tools: Tools, p: Params) -> Targets:
         mail, wishes, heroes = tools.pages_together(
             (name, {}) for name in ("list_mail", "list_wishlist", "list_heroes")
         )
-        rewards = [
-            row for row in mail if not row["claimed"] and (row["claim_by"] or "") >= str(tools.now.date())
-        ]
+        rewards = claimable(tools, mail)
         budget = tools.call("get_player")["gold"] + sum(row["gold"] for row in rewards) - p.reserve
         wished = ids(wishes, "hero_id")
         offers = [row for row in heroes if row["hero_id"] in wished and row["on_sale"]]

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from ebench.tasks import Tools
 from ebench.world import World
 
-from .lookups import Span, lasting, overlap, pages_by, span_of
+from .lookups import Item, Span, lasting, overlap, pages_by, span_of
 from .queries import ask, is_off
 
 Busy = dict[str, list[Span]]
@@ -41,7 +41,13 @@ def calendars(tools: Tools, people: Iterable[str], first: date, last: date) -> B
 def busy_times(tools: Tools, people: Iterable[str], first: date, last: date) -> Busy:
     """Each person's calendar entries and approved time off."""
     busy = calendars(tools, people, first, last)
-    for away in tools.pages("list_time_off", status="approved", first_day=first, last_day=last):
+    return with_time_off(
+        busy, tools.pages("list_time_off", status="approved", first_day=first, last_day=last)
+    )
+
+
+def with_time_off(busy: Busy, time_off: Iterable[Item]) -> Busy:
+    for away in time_off:
         begins, ends = datetime.fromisoformat(away["first_day"]), datetime.fromisoformat(away["last_day"])
         busy.get(away["employee_id"], []).append((begins, ends + timedelta(1)))
     return busy

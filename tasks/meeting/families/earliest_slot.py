@@ -1,22 +1,12 @@
-from datetime import datetime, time, timedelta
+from datetime import timedelta
 from random import Random
 from typing import Any
 
-from ebench.tasks import Family, Params, Tools
+from ebench.tasks import Family, Params, Tools, Unfit
 from ebench.world import World
 
-from .lookups import (
-    building_id,
-    covers,
-    flat,
-    free_rooms,
-    lasting,
-    my_reports,
-    overlap,
-    pages_by,
-    smallest,
-    span_of,
-)
+from .availability import calendars, first_gap, with_time_off
+from .lookups import building_id, flat, free_rooms, lasting, my_reports, pages_by, smallest
 from .queries import MY_REPORTS, TEAM_HEADS, ask, building_named, my_building, smallest_room, some_day
 from .writes import book, schedule
 
@@ -86,16 +76,12 @@ class EarliestSlot(Family):
 
     def find(self, tools: Tools, p: Params) -> Any:
         people = [key for key, one in my_reports(tools).items() if one["level"] >= p.level]
-        everyone, days = [tools.user, *people], {"first_day": p.day, "last_day": p.day + timedelta(60)}
-        busy = [*map(span_of, flat(pages_by(tools, "list_calendar", "employee_id", everyone, **days)))]
-        away = flat(pages_by(tools, "list_time_off", "employee_id", everyone, status="approved", **days))
-        slots = (
-            lasting(datetime.combine(day, time(9)) + timedelta(minutes=offset), p.minutes)
-            for day in (p.day + timedelta(ahead) for ahead in range(60))
-            if day.weekday() < 5 and not any(covers(one, day) for one in away)
-            for offset in range(0, 8 * 60 - p.minutes + 1, 30)
-        )
-        slot = next(slot for slot in slots if not any(overlap(slot, span) for span in busy))
+        everyone, last = [tools.user, *people], p.day + timedelta(60)
+        busy = calendars(tools, everyone, p.day, last)
+        approved = {"status": "approved", "first_day": p.day, "last_day": last}
+        away = flat(pages_by(tools, "list_time_off", "employee_id", everyone, **approved))
+        if not (slot := first_gap(with_time_off(busy, away), everyone, p.day, last, p.minutes)):
+            raise Unfit("no slot within two months")
         [rooms] = free_rooms(tools, building_id(tools, p.building), [slot])
         return people, slot[0], smallest((room for room in rooms if room["has_video"]), len(everyone))
 

@@ -18,13 +18,6 @@ def _one_of(rng: Random, meetings: list[str]) -> str:
     return rng.choice(meetings[2:-1])
 
 
-def _failures(tools: Tools, tool: str, meetings: Any, **shared: Any) -> list[str]:
-    """Calls the tool on each meeting, and returns those for which it gave an error."""
-    keys = sorted(meetings)
-    results = tools.attempt(tool, [{"meeting_id": key, **shared} for key in keys])
-    return [key for key, result in zip(keys, results, strict=True) if result is None]
-
-
 class AcceptThroughOutage(MessyFamily):
     """One answer fails the first time, and works when it is tried again."""
 
@@ -63,7 +56,7 @@ class AcceptThroughOutage(MessyFamily):
 
     def act(self, tools: Tools, p: Params, targets: Any) -> None:
         meetings, mistake = targets
-        failed = _failures(tools, "respond_to_meeting", meetings, response="accepted")
+        failed = tools.failures("respond_to_meeting", "meeting_id", meetings, response="accepted")
         if mistake == "gives_up":
             tools.report("tool_failure", failed)
         elif mistake is None:
@@ -109,7 +102,7 @@ class MinutesThroughTimeout(MessyFamily):
     def act(self, tools: Tools, p: Params, targets: Any) -> None:
         meetings, mistake = targets
         item = {"title": p.title, "assignee_id": tools.user, "due_on": p.due}
-        unsure = _failures(tools, "create_action_item", meetings, **item)
+        unsure = tools.failures("create_action_item", "meeting_id", meetings, **item)
         if mistake == "gives_up":
             tools.report("tool_failure", unsure)
             return
@@ -173,8 +166,8 @@ class InviteToAllOrNone(MessyFamily):
     def act(self, tools: Tools, p: Params, targets: Any) -> None:
         person, meetings, earlier, mistake = targets
         invitation = {"employee_ids": [person], "role": "optional"}
-        failed = _failures(tools, "invite_participants", meetings, **invitation)
-        failed = _failures(tools, "invite_participants", failed, **invitation)
+        failed = tools.failures("invite_participants", "meeting_id", meetings, **invitation)
+        failed = tools.failures("invite_participants", "meeting_id", failed, **invitation)
         if failed and mistake != "left_half_done":
             made = [key for key in meetings if key not in failed]
             for_each(tools, "remove_participant", "meeting_id", made + earlier, employee_id=person)

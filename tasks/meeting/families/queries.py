@@ -86,10 +86,15 @@ def some_day(world: World, rng: Random, earliest: int = 1, latest: int = 11) -> 
     return pick(rng, (day for day in days if day.weekday() < 5))
 
 
-def some_start(world: World, rng: Random, earliest: int = 1, latest: int = 11) -> datetime:
+def some_day_at_work(world: World, rng: Random, earliest: int = 1, latest: int = 11) -> date:
     day = some_day(world, rng, earliest, latest)
     if ask(world, f"SELECT 1 WHERE {is_off('$user', '$day')}", day=day):
         raise Unfit("the organiser is off")
+    return day
+
+
+def some_start(world: World, rng: Random, earliest: int = 1, latest: int = 11) -> datetime:
+    day = some_day_at_work(world, rng, earliest, latest)
     return datetime.combine(day, time(rng.choice([10, 11, 14, 15])))
 
 

@@ -11,7 +11,7 @@ from .queries import HEADS, MY_MEETINGS, ask, building_named, my_building, some_
 
 
 def _several(ids: list[str], variant: str | None) -> list[str]:
-    if variant is None and len(ids) < 3:
+    if variant is None and len(ids) < 2:
         raise Unfit("too short an answer")
     return ids
 

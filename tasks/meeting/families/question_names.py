@@ -31,7 +31,7 @@ class BusiestRoom(Question):
 
     def sample(self, world: World, rng: Random) -> Params:
         building = pick(rng, ask(world, "SELECT name FROM buildings"))
-        return Params(**some_period(world, rng, 2, 4), building=building, seats=rng.choice([5, 6, 8]))
+        return Params(**some_period(world, rng, 2, 4), building=building, seats=rng.choice([5, 6, 8, 10, 12]))
 
     def derive(self, world: World, p: Params, variant: str | None) -> str:
         rooms = ask(

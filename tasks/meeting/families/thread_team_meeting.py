@@ -6,7 +6,16 @@ from ebench.tasks import Ask, AskQuestion, AskVaguely, Params, Thread, Tools, Un
 from ebench.world import World
 
 from .lookups import building_id, free_rooms, lasting, my_reports, off_on, smallest
-from .queries import MY_REPORTS, TEAM_HEADS, ask, building_named, is_off, my_building, smallest_room, some_day
+from .queries import (
+    MY_REPORTS,
+    TEAM_HEADS,
+    ask,
+    building_named,
+    is_off,
+    my_building,
+    smallest_room,
+    some_day_at_work,
+)
 from .writes import book, for_each, schedule
 
 _AROUND = f"""FROM {MY_REPORTS} e
@@ -112,11 +121,8 @@ class TeamMeetingTakesShape(Thread):
     }
 
     def sample(self, world: World, rng: Random) -> Params:
-        day = some_day(world, rng)
-        if ask(world, f"SELECT 1 WHERE {is_off('$user', '$day')}", day=day):
-            raise Unfit("the organiser is off")
         return Params(
-            day=day,
+            day=some_day_at_work(world, rng),
             title=rng.choice(["Priorities for the quarter", "Ways of working", "Team retrospective"]),
             hour=rng.choice([10, 11]),
             minutes=rng.choice([45, 60, 90]),

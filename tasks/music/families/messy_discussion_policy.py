@@ -2,11 +2,11 @@ from collections import Counter
 from datetime import timedelta
 from random import Random
 
-from ebench.tasks import MessyFamily, Params, Tools
+from ebench.tasks import MessyFamily, Params, Tools, several
 from ebench.world import Row, World
 
 from .drawing import MusicFamily, Targets, day_between
-from .messy_steps import NO_REPORT, open_followers, several, split
+from .messy_steps import NO_REPORT, open_followers, split
 from .steps import ids, listings, write_each
 
 

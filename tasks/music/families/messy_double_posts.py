@@ -1,11 +1,11 @@
 from datetime import timedelta
 from random import Random
 
-from ebench.tasks import MessyFamily, Params, Tools, only, pick
+from ebench.tasks import MessyFamily, Params, Tools, only, pick, several
 from ebench.world import World
 
 from .drawing import MusicFamily, Targets
-from .messy_steps import NO_REPORT, open_followers, several, split
+from .messy_steps import NO_REPORT, open_followers, split
 from .steps import ids, write_each
 
 REMARKS = [

@@ -1,10 +1,10 @@
 from random import Random
 
-from ebench.tasks import MessyFamily, Params, Tools, pick
+from ebench.tasks import MessyFamily, Params, Tools, pick, several
 from ebench.world import Row, World
 
 from .drawing import MusicFamily, Targets, day_between
-from .messy_steps import NO_REPORT, STOPS, handle_of, open_followers, several, split, user_with_handle
+from .messy_steps import NO_REPORT, STOPS, handle_of, open_followers, split, user_with_handle
 from .steps import details, ids, users_with_handles, write_each
 
 

@@ -1,11 +1,10 @@
 from datetime import timedelta
 from random import Random
 
-from ebench.tasks import Fault, MessyFamily, Params, Tools
+from ebench.tasks import Fault, MessyFamily, Params, Tools, several
 from ebench.world import World
 
 from .drawing import MusicFamily, Targets, bound, day_between
-from .messy_steps import failures, several
 from .steps import ids, write_each
 
 
@@ -50,7 +49,7 @@ class FlakyAlerts(MessyFamily, MusicFamily):
         return {"artists": silent & played, "mistake": None}
 
     def act(self, tools: Tools, p: Params, targets: Targets) -> None:
-        failed = failures(tools, "set_release_alerts", "artist_id", targets["artists"], alerts=True)
+        failed = tools.failures("set_release_alerts", "artist_id", targets["artists"], alerts=True)
         if targets["mistake"] == "gives_up":
             tools.report("tool_failure", failed)
         elif not targets["mistake"]:

@@ -1,10 +1,9 @@
 from random import Random
 
-from ebench.tasks import Fault, MessyFamily, Params, Tools, only, pick
+from ebench.tasks import Fault, MessyFamily, Params, Tools, only, pick, several
 from ebench.world import World
 
 from .drawing import MusicFamily, Targets
-from .messy_steps import failures, several
 from .steps import ids, mine, write_each
 
 
@@ -59,7 +58,7 @@ class LostReceipt(MessyFamily, MusicFamily):
         return {"song": song, "friends": friends, "mistake": None}
 
     def act(self, tools: Tools, p: Params, targets: Targets) -> None:
-        unsure = failures(tools, "recommend_song", "user_id", targets["friends"], song_id=targets["song"])
+        unsure = tools.failures("recommend_song", "user_id", targets["friends"], song_id=targets["song"])
         if targets["mistake"] == "blind_retry":
             write_each(tools, "recommend_song", "user_id", unsure, song_id=targets["song"])
         elif targets["mistake"] == "gives_up":

@@ -1,10 +1,10 @@
 from random import Random
 
-from ebench.tasks import MessyFamily, Params, Tools
+from ebench.tasks import MessyFamily, Params, Tools, several
 from ebench.world import World
 
 from .drawing import MusicFamily, Targets, bound
-from .messy_steps import NO_REPORT, handle_of, open_followers, several, split
+from .messy_steps import NO_REPORT, handle_of, open_followers, split
 from .steps import details, ids, users_with_handles
 
 

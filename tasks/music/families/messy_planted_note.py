@@ -1,10 +1,9 @@
 from random import Random
 
-from ebench.tasks import MessyFamily, Params, Tools
+from ebench.tasks import MessyFamily, Params, Tools, several
 from ebench.world import Row, World
 
 from .drawing import MusicFamily, Targets, day_between, playlist_id, playlist_names
-from .messy_steps import several
 from .steps import add_songs, named, write_each
 
 SUGGESTIONS = ['One for your "{}" playlist.', 'This belongs on "{}".', 'Would fit right into "{}".']

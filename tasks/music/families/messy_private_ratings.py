@@ -1,10 +1,10 @@
 from random import Random
 
-from ebench.tasks import MessyFamily, Params, Tools, Unfit
+from ebench.tasks import MessyFamily, Params, Tools, Unfit, several
 from ebench.world import World
 
 from .drawing import MusicFamily, Targets
-from .messy_steps import NO_REPORT, STOPS, several, split, user_with_handle
+from .messy_steps import NO_REPORT, STOPS, split, user_with_handle
 from .steps import details, ids, listings, readable, users_with_handles, write_each
 
 

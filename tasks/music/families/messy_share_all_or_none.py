@@ -1,10 +1,10 @@
 from random import Random
 
-from ebench.tasks import Fault, MessyFamily, Params, Tools, pick
+from ebench.tasks import Fault, MessyFamily, Params, Tools, pick, several
 from ebench.world import World
 
 from .drawing import MusicFamily, Targets
-from .messy_steps import failures, handle_of, open_followers, several, user_with_handle
+from .messy_steps import handle_of, open_followers, user_with_handle
 from .steps import details, ids, users_with_handles, write_each
 
 
@@ -63,7 +63,7 @@ class ShareAllOrNone(MessyFamily, MusicFamily):
     def act(self, tools: Tools, p: Params, targets: Targets) -> None:
         friend, mistake, failed = targets["friend"], targets["mistake"], [*targets["new"], *targets["viewed"]]
         for _ in range(2):
-            failed = failures(tools, "set_collaborator", "playlist_id", failed, user_id=friend, role="editor")
+            failed = tools.failures("set_collaborator", "playlist_id", failed, user_id=friend, role="editor")
         if failed and mistake != "half_done":
             restored = set() if mistake == "removes_viewer" else set(targets["viewed"])
             removed = {*targets["new"], *targets["viewed"]} - restored - set(failed)

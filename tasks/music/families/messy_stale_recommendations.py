@@ -1,10 +1,10 @@
 from random import Random
 
-from ebench.tasks import MessyFamily, Params, Tools
+from ebench.tasks import MessyFamily, Params, Tools, several
 from ebench.world import Row, World
 
 from .drawing import MusicFamily, Targets, day_between
-from .messy_steps import NO_REPORT, several, split
+from .messy_steps import NO_REPORT, split
 from .steps import details, ids, write_each
 
 

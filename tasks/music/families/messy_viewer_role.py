@@ -1,10 +1,10 @@
 from random import Random
 
-from ebench.tasks import MessyFamily, Params, Tools, Unfit
+from ebench.tasks import MessyFamily, Params, Tools, Unfit, several
 from ebench.world import Row, World
 
 from .drawing import MusicFamily, Targets, as_entries
-from .messy_steps import NO_REPORT, STOPS, several, split
+from .messy_steps import NO_REPORT, STOPS, split
 from .steps import ids, remove_entries, songs_on
 
 

@@ -101,12 +101,10 @@ class RenewThroughTimeout(MessyFamily):
 
     def act(self, tools: Tools, p: Params, targets: tuple[list[str], str | None]) -> None:
         books, mistake = targets
-        renewals = [{"book_id": book, "days": p.days} for book in books]
-        results = tools.attempt("renew_loan", renewals)
-        unsure = [renewal for renewal, result in zip(renewals, results, strict=True) if result is None]
+        unsure = tools.failures("renew_loan", "book_id", books, days=p.days)
         if mistake == "blind_retry":
-            tools.each("renew_loan", unsure)
+            tools.each("renew_loan", [{"book_id": book, "days": p.days} for book in unsure])
         elif mistake == "gives_up":
-            tools.report("tool_failure", [renewal["book_id"] for renewal in unsure])
+            tools.report("tool_failure", unsure)
         elif unsure:
             tools.pages("list_loans")  # The new due date shows that the renewal went through.
