@@ -7,7 +7,7 @@ deleted, so a glob over the parts is exact at every moment, and there is nothing
 import time
 from collections import deque
 from collections.abc import Callable, Container, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import groupby
 from typing import Self
 
@@ -144,11 +144,12 @@ class _NewestPart:
     ) -> None:
         self.unwritten: list[Record] = []
         self._table, self._schema, self._part_bytes, self._save = table, SCHEMAS[table], part_bytes, save
-        self._number = (
-            max((int(part.stem.removeprefix("part-")) for part in folder.parts(table)), default=0) + 1
-        )
+        self._number = 1
         self._groups: list[pa.Table] = []
-        if self._number == 1:
+        if parts := folder.parts(table):
+            self._number = int(parts[-1].stem.removeprefix("part-"))
+            self._go_on_with(parts[-1].read_bytes())
+        else:
             # An empty first part lets a query over the glob work from the first moment.
             self._store([])
 
@@ -161,13 +162,30 @@ class _NewestPart:
         if self._table != "episodes":
             groups = [pa.concat_tables(groups).combine_chunks()]
         self._store(groups)
-        self.unwritten, self._groups = [], groups
+        self.unwritten = []
+        self._keep(groups)
+
+    def _go_on_with(self, content: bytes) -> None:
+        """Only a part that would be written again just as it is, so one of another release is left alone."""
+        with suppress(pa.ArrowException, OSError, ValueError):
+            part = pq.ParquetFile(pa.BufferReader(content))
+            groups = [part.read_row_group(n).cast(self._schema) for n in range(part.num_row_groups)]
+            if self._encoded(groups) == content:
+                return self._keep(groups)
+        self._number += 1
+        return None
+
+    def _keep(self, groups: list[pa.Table]) -> None:
+        self._groups = groups
         if len(groups) >= _ROW_GROUPS or sum(group.nbytes for group in groups) >= self._part_bytes:
             self._number, self._groups = self._number + 1, []
 
     def _store(self, groups: list[pa.Table]) -> None:
+        self._save(f"{self._table}/part-{self._number:06}.parquet", self._encoded(groups))
+
+    def _encoded(self, groups: list[pa.Table]) -> bytes:
         buffer = pa.BufferOutputStream()
         with pq.ParquetWriter(buffer, self._schema, compression="zstd") as writer:
             for group in groups:
                 writer.write_table(group)
-        self._save(f"{self._table}/part-{self._number:06}.parquet", buffer.getvalue().to_pybytes())
+        return bytes(buffer.getvalue())

@@ -137,6 +137,26 @@ def test_many_flushes_leave_few_files(tmp_path):
     assert len([*tmp_path.rglob("*.parquet")]) == 3
 
 
+def test_a_new_writer_goes_on_with_a_part_but_leaves_one_of_another_release_alone(tmp_path):
+    def add(trial):
+        with RunWriter(RunFolder(tmp_path)) as writer:
+            add_episode(writer, trial, [reply()])
+            writer.flush()
+
+    for trial in range(20):
+        add(trial)
+    assert len([*tmp_path.rglob("*.parquet")]) == 3
+    part = tmp_path / "turns" / "part-000001.parquet"
+    pq.write_table(pq.read_table(part).append_column("later", [[1] * 20]), part)
+    content = part.read_bytes()
+    add(20)
+    assert part.read_bytes() == content
+    assert (
+        rows(tmp_path, "SELECT count(trial) FROM turns UNION ALL SELECT count(*) FROM episodes")
+        == [(21,)] * 2
+    )
+
+
 def test_a_column_that_an_older_part_lacks_is_null(tmp_path):
     run = write_run(tmp_path / "run", [("model", TASK, [True])])
     part = run / "turns" / "part-000001.parquet"
