@@ -5,5 +5,5 @@ hy3:
   api_key_env: OPENROUTER_API_KEY
   params:
     provider: {order: [tencent], allow_fallbacks: false}
-  # genai-prices does not list it. This is the price that the E-Bench paper used.
-  price: {input: 0.1477, cached: 0.0369, output: 0.5908}
+  # genai-prices does not list it. This is Tencent's own price in LiteLLM's list.
+  price: {input: 0.132, cached: 0.033, output: 0.528}

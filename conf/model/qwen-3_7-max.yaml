@@ -6,5 +6,5 @@ qwen-3_7-max:
   stream: true
   params:
     parallel_tool_calls: true
-  # genai-prices does not list it. This is the price that the E-Bench paper used.
-  price: {input: 1.25, cached: 0.25, output: 3.75}
+  # genai-prices does not list it. This is the Singapore price in LiteLLM's list. The E-Bench paper used half of it.
+  price: {input: 2.5, cached: 0.5, output: 7.5}

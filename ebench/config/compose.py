@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,12 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from pydantic import ValidationError
 
-from ebench.config.model_files import check_model_files
+from ebench.config.own_files import check_model_files, check_sweep_files
 from ebench.config.secrets import refuse_keys
 from ebench.config.settings import Settings
 from ebench.config.variants import with_variants
 from ebench.endpoints.keys import without_keys
+from ebench.endpoints.settings import ModelSettings
 from ebench.errors import UserError, field_problems, unknown
 from ebench.folders import BUNDLED, find_all
 from ebench.store.tables import SCRIPTED
@@ -61,8 +63,13 @@ def _config_from(given: dict[str, str]) -> dict[str, Any]:
     if "model" in given:
         given["model"] = f"[{','.join(_chosen('model', given['model']))}]"
     if "sweep" in given:
-        _chosen("sweep", given["sweep"])
+        check_sweep_files()
+        given["sweep"], *others = _chosen("sweep", given["sweep"])
+        if others:
+            raise UserError("A launch runs one sweep. For another, launch again.")
     config = _composed(given)
+    if "sweep" in given and config["name"] == "default":
+        config = _composed(given := {"name": given["sweep"]} | given)
     if config.get("every_model") and "model" not in given:
         config = _composed(given := given | {"model": f"[{','.join(options_in('model'))}]"})
         chosen = [name for name, model in config["model"].items() if not model.get("only_when_named")]
@@ -74,11 +81,18 @@ def _config_from(given: dict[str, str]) -> dict[str, Any]:
     # Model settings need no "+", so a misspelt name would add a model.
     for key in tweaks:
         if (name := key.split(".")[1]) not in [*chosen, *cast]:
+            if name in ModelSettings.model_fields:
+                raise UserError(f"{key} lacks the model's name. Write {key.replace('.', '.NAME.', 1)}.")
             if name not in options_in("model"):
-                raise unknown("model", name, options_in("model"))
+                # With all of its dots, or gpt-5.4-nano would be taken for gpt-5.
+                typed = takewhile(lambda part: part not in ModelSettings.model_fields, key.split(".")[1:])
+                raise unknown("model", ".".join(typed), options_in("model"))
             raise UserError(f'{key} is set, but "{name}" is not one of the models to run. Add model={name}.')
     if tweaks:
         config = _composed(given | tweaks)
+    for name, model in config["model"].items():
+        if not isinstance(model, dict):
+            raise UserError(f"model.{name} takes settings, as in model.{name}.id=NAME.")
     roles = {"model": chosen, "cast": cast}
     return config | {
         role: {name: dict(config["model"][name]) for name in names} for role, names in roles.items()
@@ -99,11 +113,15 @@ def _split(argument: str) -> tuple[str, str]:
     if argument in ("-m", "--multirun"):
         raise UserError("One launch runs the whole grid, so there is no multirun. Give lists: 'model=[a,b]'.")
     key, equals, value = argument.lstrip("+").partition("=")
+    if not equals and argument.endswith(("]", ",")):
+        raise UserError("The shell split a list at its spaces. Quote it: 'model=[a, b]'.")
     if not equals:
         raise UserError(f'"{argument}" is not a setting. Write name=value, as in trials=3.')
     known = {*Settings.model_fields, "sweep"} - {"named", "cast"}
     if key.split(".")[0] not in known:
         raise unknown("setting", key, known)
+    if not value:
+        raise UserError(f"{key}= has no value. The shell drops an unset variable, and takes $5 for one.")
     if key in ("model", "domain", "suite", "mode") and "," in value and not value.startswith("["):
         raise UserError(f"Give several values as a list: '{key}=[{value}]'.")
     return key, value

@@ -1,9 +1,11 @@
 """A launch's settings. `conf/config.yaml` holds their defaults."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt, WrapValidator
 
 from ebench.endpoints.settings import ModelSettings
 from ebench.strict import StrictSettings
@@ -13,6 +15,14 @@ DEFAULT_CAP_USD = 25.0
 
 def _as_list(value: Any) -> Any:
     return list(dict.fromkeys(map(str, value))) if isinstance(value, list) else [value]
+
+
+def _as_budget(value: Any, validate: Callable[[Any], Any]) -> Any:
+    # YAML reads `yes` and `off` as booleans, which would pass for $1 and $0.
+    if not isinstance(value, bool):
+        with suppress(ValueError):
+            return validate(value)
+    raise ValueError("give plain dollars, such as 1500 or 0.9, or null for no cap")
 
 
 Axis = Annotated[list[str], BeforeValidator(_as_list), Field(min_length=1)]
@@ -33,7 +43,7 @@ class Settings(StrictSettings):
     limit: PositiveInt | None
     seed: int
     max_turns: PositiveInt
-    budget_usd: NonNegativeFloat | Literal["default"] | None
+    budget_usd: Annotated[NonNegativeFloat | Literal["default"] | None, WrapValidator(_as_budget)]
     dry_run: bool
     out: str
     data: Path | None

@@ -25,6 +25,7 @@ _REFUSED_PARAMS = {
     ),
     "background": "each reply is awaited",
 }
+_LOWEST_PRICE = 0.001
 
 
 class TierSettings(StrictSettings):
@@ -50,6 +51,8 @@ class PriceSettings(StrictSettings):
     def _whole(self) -> Self:
         if self.model_dump(exclude_defaults=True) and None in (self.input, self.output):
             raise ValueError("give both input and output, in USD per million tokens")
+        if 0 < max(self.input or 0, self.output or 0) < _LOWEST_PRICE:
+            raise ValueError("prices are in USD per million tokens, and these look like prices per token")
         return self
 
 
@@ -101,6 +104,8 @@ class ModelSettings(StrictSettings):
         for name in params:
             if name in _REFUSED_PARAMS:
                 raise ValueError(f'"{name}" cannot be set here: {_REFUSED_PARAMS[name]}')
+            if "." in name:
+                raise ValueError(f'a server would ignore "{name}": nest it, as in reasoning: {{effort: low}}')
         if params.get("n", 1) != 1:
             raise ValueError('"n" must be 1: use trials for more tries')
         if not isinstance(params.get("seed", 0), int):

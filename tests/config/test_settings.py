@@ -60,6 +60,14 @@ def test_values_arrive_as_typed():
         (["-m"], "no multirun"),
         (["model=gpt-5.5"], 'Did you mean "gpt-5_5"?'),
         (["model=oracle,idle"], "'model=[oracle,idle]'"),
+        (["model=[oracle,", "idle]"], "Quote it"),
+        (["out="], "out= has no value"),
+        *(([f"budget_usd={typed}"], "plain dollars") for typed in ("$5", "1,000", "true", "-1", "inf")),
+        (["+sweep=[all,paper]"], "one sweep"),
+        (["model=endpoint", "model.endpoint=x"], "model.endpoint takes settings"),
+        (["model=endpoint", "model.base_url=x"], "Write model.NAME.base_url"),
+        (["model=gpt-5_4-nano", "model.gpt-5.4-nano.id=x"], 'Did you mean "gpt-5_4-nano"?'),
+        (endpoint("price.input=0.000003", "price.output=0.000015"), "look like prices per token"),
         (["model=[]"], "Unknown model"),
         (["+sweep=papr"], 'Did you mean "paper"?'),
         (["model.endpoint.id=x"], "Add model=endpoint"),
@@ -110,6 +118,8 @@ def test_a_key_typed_by_mistake_is_refused_and_not_shown(setting, monkeypatch):
     [
         ("mine.yaml", "oracle: {id: m}", 'one top key, "mine:"'),
         ("mine.yaml", "id: m\nbase_url: u", 'one top key, "mine:"'),
+        ("mine.yaml", "mine:\n  params: {temperature:0.6}", "line 2, has a setting with no value"),
+        ("mine.yaml", "mine:\n  params: {reasoning.effort: low}", 'would ignore "reasoning.effort"'),
         ("mine.yaml", "", 'one top key, "mine:"'),
         ("llama-3.1.yaml", "llama-3.1: {id: m}", "to llama-3_1.yaml"),
         ("mine.yml", "mine: {id: m}", "to mine.yaml"),
@@ -124,14 +134,40 @@ def test_a_bad_model_file_is_named(write_conf, name, content, words):
     assert "HUSH" not in message
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("mine.yaml", "trials: 1\nbudget_usd:\n", "line 2, has a setting with no value"),
+        ("mine.yaml", "budget_usd: yes", "plain dollars"),
+        ("mine.yaml", "model: [oracle, idle]", "override /model"),
+        ("mine.yaml", "model: oracle", "override /model"),
+        ("mine.yaml", "model: {idle: null}", "model.idle takes settings"),
+        ("mine.yaml", "seed: 1\ntrials:\xa03", "no-break space"),
+        ("mine.yaml", "trials=3", 'as in "trials: 3"'),
+        ("mine.yml", "trials: 3", "to mine.yaml"),
+    ],
+)
+def test_a_bad_sweep_file_is_named(write_conf, name, content, words):
+    write_conf(f"sweep/{name}", content)
+    assert words in refusal("+sweep=mine")
+
+
+def test_a_sweep_has_a_run_folder_of_its_own(write_conf):
+    write_conf("sweep/mine.yaml", "defaults: [override /model: [idle]]\nbudget_usd: null")
+    settings = load_settings(["+sweep=mine"])
+    assert (settings.out, list(settings.model), settings.cap_usd) == ("runs/mine", ["idle"], None)
+    assert load_settings(["+sweep=mine", "name=default"]).out == "runs/default"
+
+
 def test_a_users_files_win_and_may_come_from_windows(write_conf):
     write_conf("model/oracle.yaml", "\ufefforacle:\r\n  id: mine\r\n")
     write_conf(
         "sweep/mine.yaml",
-        "\ufeff# @package _global_\r\ndefaults: [{override /model: [oracle]}]\r\ntrials: 7\r\n",
+        "\ufeff# @package _global_\r\ndefaults: [{override /model: [oracle]}]\r\ntrials: 7\r\nbudget_usd: '9.5'",
     )
     settings = load_settings(["+sweep=mine"])
     assert (settings.trials, list(settings.model), settings.model["oracle"].id) == (7, ["oracle"], "mine")
+    assert settings.cap_usd == 9.5
 
 
 def test_only_what_shapes_a_reply_is_in_the_fingerprint():
@@ -174,5 +210,6 @@ def test_the_models_command_shows_keys_prices_and_what_is_missing(monkeypatch, c
         main(["models"])
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     assert "seed-2_1-pro ARK_API_KEY 0.8863 / 0.1773 / 4.4313 ready" in lines
+    assert "qwen-3_7-max DASHSCOPE_API_KEY 2.5 / 0.5 / 7.5 needs DASHSCOPE_API_KEY" in lines
     assert "oracle - free (scripted) ready" in lines
     assert next(line for line in lines if line.startswith("gpt-5_5")).endswith("needs OPENAI_API_KEY")
