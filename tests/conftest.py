@@ -1,5 +1,6 @@
 import os
 import shutil
+import socket
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -32,3 +33,11 @@ def project(tmp_path, monkeypatch):
     folder = shutil.copytree(LIBRARY, tmp_path / "project", ignore=shutil.ignore_patterns("__pycache__"))
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture
+def dead_url():
+    """An endpoint that refuses connections. The test holds its port, so nothing else can be listening there."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}/v1"

@@ -59,6 +59,6 @@ def _host(url: str) -> str | None:
 
 def _is_loopback(host: str) -> bool:
     try:
-        return ipaddress.ip_address(host).is_loopback
+        return ipaddress.ip_address(host).is_loopback or host == "0.0.0.0"
     except ValueError:
         return host == "localhost"

@@ -5,7 +5,7 @@ from itertools import chain, repeat
 import orjson
 
 from ebench.endpoints.calls import call_from, has_markup, replayed
-from ebench.endpoints.decoding import Json, object_in, objects_in, string_in, text_in
+from ebench.endpoints.decoding import Json, object_in, objects_in, string_in, text_in, without_thought
 from ebench.endpoints.errors import ServerError
 from ebench.endpoints.failure import Failure
 from ebench.episode.turn import Turn
@@ -15,7 +15,9 @@ HISTORY = "messages"
 STREAMING = {"stream": True, "stream_options": {"include_usage": True}}
 
 # Thinking models need these back, under the key that they came in. Other servers reject unknown keys.
-_ECHOED = ("reasoning_content", "reasoning", "reasoning_details", "extra_content")
+_ECHOED = ("reasoning_content", "reasoning", "reasoning_details", "encrypted_content", "extra_content")
+# Moonshot and Anthropic reject an empty message, and some chat templates two of the user's in a row.
+_SILENCE = "(no reply)"
 _CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
 _FILTERED = ("content_filter", "sensitive", "refusal", "safety")
 _BROKEN = ("error", "abort", "network_error", "insufficient_system_resource")
@@ -30,7 +32,8 @@ def history(turn: Turn) -> list[Json]:
     content = sent.get("content")
     # Mistral's reasoning is a part of the content.
     if not any(part.get("type") == "thinking" for part in objects_in(content)):
-        content = None if turn.calls and not turn.text and content != "" else turn.text
+        blank = "" if content == "" else None
+        content = text_in(content) or turn.text or (blank if turn.calls else _SILENCE)
     message = {"role": "assistant", "content": content, **_echoed(sent)}
     if turn.calls:
         originals = chain(objects_in(sent.get("tool_calls")), repeat({}))
@@ -61,15 +64,17 @@ def turn_in(reply: Json) -> Turn | Failure:
         call_from(call.get("id"), object_in(call.get("function")), cut_off=cut_off and call is sent[-1])
         for call in sent
     ]
-    text = text_in(message.get("content")) or string_in(message.get("refusal"))
+    content = text_in(message.get("content")) or string_in(message.get("refusal"))
+    text = without_thought(content)
     if finish in _BROKEN or not (finish or text or calls):
         return Failure("request", f"The server broke off its reply ({finish or 'it was empty'}).")
     # With the wrong parser, a call can end up inside the reasoning.
-    said = text or string_in(message.get("reasoning_content") or message.get("reasoning"))
+    said = text or content or string_in(message.get("reasoning_content") or message.get("reasoning"))
+    swallowed = "malformed_function_call" in finish or (finish == "tool_calls" and not (text or calls))
     return Turn(
         text=text,
         calls=calls,
         finish="length" if cut_off else "stop",
-        unparsed=has_markup(text if calls else said) or "malformed_function_call" in finish,
+        unparsed=swallowed or has_markup(text if calls else said),
         reply=orjson.dumps(message).decode(),
     )

@@ -16,9 +16,11 @@ from ebench.endpoints.keys import without_keys
 from ebench.endpoints.settings import ModelSettings
 from ebench.endpoints.streams import joined_chat, joined_response
 from ebench.endpoints.transport import MAX_REPLY_BYTES, Transport, failure_of_connection, is_stream
-from ebench.endpoints.usage import usage_in
+from ebench.endpoints.usage import charge_in, usage_in
 from ebench.episode.agent import Briefing
 from ebench.episode.turn import Turn, Usage
+
+_LISTING_SECONDS = 10
 
 
 class Endpoint:
@@ -56,7 +58,10 @@ class Endpoint:
     async def listed_models(self, base_url: str) -> list[Json]:
         """Empty if the server does not say."""
         with suppress(Exception):
-            async with asyncio.timeout(5), self._transport.request(base_url, "models") as response:
+            async with (
+                asyncio.timeout(_LISTING_SECONDS),
+                self._transport.request(base_url, "models") as response,
+            ):
                 listing = decoded(await response.aread())
                 return objects_in(object_in(listing).get("data", listing))
         return []
@@ -64,7 +69,7 @@ class Endpoint:
     async def why_unreachable(self, base_url: str) -> str | None:
         """Any answer will do, even a refusal."""
         try:
-            async with asyncio.timeout(10), self._transport.request(base_url, "models"):
+            async with asyncio.timeout(_LISTING_SECONDS), self._transport.request(base_url, "models"):
                 return None
         except Exception as error:
             failure = failure_of_connection(error)
@@ -104,6 +109,7 @@ class Endpoint:
         else:
             history.make_ids_unique(outcome)
             outcome.served_model = string_in(reply.get("model")) or None
+            outcome.cost_usd = charge_in(reply)  # For the preflight. A sweep prices the tokens itself.
         return outcome
 
     def _explain(self, history: History, error: ServerError) -> Turn | Failure:

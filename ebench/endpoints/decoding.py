@@ -1,11 +1,15 @@
 """JSON from a server, which may be of any shape."""
 
 import json
+import re
 from typing import Any
 
 import orjson
 
 Json = dict[str, Any]
+
+# A chat template may have opened the thought, and a reply that was cut off never closes it.
+_THOUGHT = re.compile(r".*?</(\w+:)?think>\s*|\s*<(\w+:)?think>.*", re.DOTALL)
 
 
 def decoded(raw: bytes | str) -> Any:
@@ -41,3 +45,9 @@ def text_in(content: Any) -> str:
         return string_in(content)
     parts = (part for part in objects_in(content) if part.get("type") not in ("thinking", "reasoning"))
     return "".join(string_in(part.get("text") or part.get("refusal")) for part in parts)
+
+
+def without_thought(text: str) -> str:
+    """Some servers leave the reasoning in the text, where rubrics and users would take it as said."""
+    thought = _THOUGHT.match(text)
+    return text[thought.end() :] if thought else text

@@ -29,8 +29,8 @@ _FILTER = (
 _NO_CREDIT = (
     r"insufficient[_ ](quota|balance|credits)|credit balance is too low|exceeded_current_quota|arrearage"
 )
-# Alibaba sends its limit per minute as insufficient_quota.
-_ONLY_THROTTLED = r"#token-limit|allocated quota exceeded"
+# Alibaba sends its limit per minute as insufficient_quota. OpenRouter holds credit for requests in flight.
+_ONLY_THROTTLED = r"#token-limit|allocated quota exceeded|in-flight requests"
 _BAD_KEY = r"(incorrect|invalid)[_ ]api[_ ]key|api[_ ]key[_ ](not valid|invalid|expired)|a valid api key"
 _NO_MODEL = (
     r"model[_ ]not[_ ](found|exist)|(unknown|invalid|not a valid) model|model \S+ (does not exist|not found)"
@@ -60,12 +60,15 @@ class ServerError(Exception):
 
     @cached_property
     def text(self) -> str:
-        return (self.body if isinstance(self.body, str) else orjson.dumps(self.body).decode())[:4000]
+        """Of the error alone: a model's own words beside it could read like one."""
+        error = self._error if isinstance(self._error, dict) else self.body
+        return (error if isinstance(error, str) else orjson.dumps(error).decode())[:4000]
 
     @cached_property
     def _error(self) -> Any:
         body = self.body[0] if isinstance(self.body, list) and self.body else self.body
-        return object_in(body).get("error") or body
+        # The second is MiniMax's.
+        return object_in(body).get("error") or object_in(body).get("base_resp") or body
 
     @property
     def meant_status(self) -> int:
@@ -108,7 +111,9 @@ def _kind(error: ServerError, model: ModelSettings) -> tuple[Kind, str]:
     if 300 <= status < 400:
         target = error.headers.get("location", "").partition("?")[0][:200]
         return "fatal", f"Redirects are not followed. If you trust {target}, put it in base_url."
-    if status == 402 or (error.says(_NO_CREDIT) and not error.says(_ONLY_THROTTLED)):
+    if status in (402, 429) and error.says(_ONLY_THROTTLED):
+        return "rate_limit", ""
+    if status == 402 or error.says(_NO_CREDIT):
         return "fatal", "Add credit to the account."
     if status in (429, 529):
         # A request that is larger than the whole limit per minute will never pass.

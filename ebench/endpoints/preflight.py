@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ebench.endpoints.client import Endpoint
 from ebench.endpoints.decoding import Json, object_in
 from ebench.endpoints.failure import Failure
+from ebench.endpoints.pricing import price_of
 from ebench.endpoints.settings import ModelSettings
 from ebench.episode.agent import Briefing
 from ebench.episode.turn import Turn, Usage
@@ -21,6 +22,7 @@ _WITHOUT_TOOLS = Briefing("You reply in a word.", [], "Say hello.")
 _PAUSES = (0.1, 0.2, 0.4, 0.6, 0.8)
 _RETRY_SECONDS = 4
 _REPLY_SECONDS = 120
+_PRICE_TOLERANCE = 1.1
 
 
 @dataclass
@@ -44,12 +46,17 @@ async def preflight(
             _attempts(endpoint, base_url, _BRIEFING if with_tools else _WITHOUT_TOOLS),
             endpoint.listed_models(base_url),
         )
+        last = attempts[-1]
+        if listed and isinstance(last, Failure) and last.kind == "outage":
+            listed = await endpoint.listed_models(base_url)  # The request may have killed it.
     finally:
         await endpoint.close()
-    last = attempts[-1]
     if isinstance(last, Turn):
         result = _judge_reply(last, with_tools)
-    elif (last.kind == "timeout" and listed) or (last.kind != "fatal" and any(map(_is_busy, attempts))):
+        result.error = result.error or _why_underpriced(model, last)
+    elif (last.kind in ("timeout", "outage") and listed) or (
+        last.kind != "fatal" and any(map(_is_busy, attempts))
+    ):
         result = Preflight(warnings=[f"Its tool calls could not be tested. {last.message}"])
     else:
         result = Preflight(f"{base_url}: {last.message.rstrip('.')}. {_advice(last, model, listed)}".strip())
@@ -66,13 +73,13 @@ async def _attempts(endpoint: Endpoint, base_url: str, briefing: Briefing) -> li
     for pause in (0, *_PAUSES):
         await asyncio.sleep(pause)
         attempts.append(last := await endpoint.send(history, history.body([]), base_url))
-        if (
-            isinstance(last, Turn)
-            or last.kind == "fatal"
-            or time.monotonic() + (last.retry_after or 0) > give_up
-        ):
+        if isinstance(last, Turn) or last.kind == "fatal" or (last.kind == "timeout" and last.maybe_billed):
             break
-        await asyncio.sleep(last.retry_after or 0)
+        # One failure never stops a model, however long it took to come.
+        left = _RETRY_SECONDS if len(attempts) == 1 else give_up - time.monotonic()
+        if (wait := last.retry_after or 0) > left:
+            break
+        await asyncio.sleep(wait)
     return attempts
 
 
@@ -98,6 +105,18 @@ def _judge_reply(reply: Turn, with_tools: bool) -> Preflight:
     if reply.usage is None:
         result.warnings.append("Its server reports no token counts, so its tokens and cost will be unknown.")
     return result
+
+
+def _why_underpriced(model: ModelSettings, reply: Turn) -> str | None:
+    """A router's price varies by provider and by week, and one that is too low would defeat the budget."""
+    if not (reply.cost_usd and reply.usage and (price := price_of(model))):
+        return None
+    if reply.cost_usd <= (expected := price.cost(reply.usage)) * _PRICE_TOLERANCE:
+        return None
+    return (
+        f"Its test request was charged ${reply.cost_usd:.6f}, but its price gives ${expected:.6f}, so its cost "
+        "and the budget would be wrong. Set the model's price.input, .cached and .output to its provider's."
+    )
 
 
 def _advice(failure: Failure, model: ModelSettings, listed: list[Json]) -> str:

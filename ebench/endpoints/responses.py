@@ -3,7 +3,7 @@
 import orjson
 
 from ebench.endpoints.calls import call_from, has_markup, replayed
-from ebench.endpoints.decoding import Json, object_in, objects_in, text_in
+from ebench.endpoints.decoding import Json, object_in, objects_in, text_in, without_thought
 from ebench.endpoints.errors import ServerError
 from ebench.endpoints.failure import Failure
 from ebench.episode.turn import Turn
@@ -38,6 +38,9 @@ def history(turn: Turn) -> list[Json]:
             item |= {"call_id": call.id, **replayed(call)}
         if item and (item["type"] != "message" or item.get("content")):
             items.append(item)
+    # OpenAI rejects reasoning that led to nothing.
+    while items and items[-1]["type"] == "reasoning":
+        items.pop()
     return items + [
         {"type": "function_call_output", "call_id": call.id, "output": call.result} for call in turn.calls
     ]
@@ -55,7 +58,8 @@ def turn_in(reply: Json) -> Turn | Failure:
         return Failure(
             "request", f"The server broke off its reply ({reason or status if output else 'it was empty'})."
         )
-    text = "".join(text_in(item.get("content")) for item in output if item.get("type") == "message")
+    messages = (item for item in output if item.get("type") == "message")
+    text = without_thought("".join(text_in(item.get("content")) for item in messages))
     return Turn(
         text=text,
         calls=[

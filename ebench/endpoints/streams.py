@@ -8,13 +8,13 @@ from ebench.endpoints.calls import is_object
 from ebench.endpoints.decoding import Json, decoded, object_in, objects_in, string_in
 from ebench.endpoints.errors import ServerError
 
-_TEXTS = ("content", "reasoning_content", "reasoning", "refusal")
+_TEXTS = ("content", "reasoning_content", "reasoning", "encrypted_content", "refusal")
 
 
 async def joined_response(events: AsyncIterator[str]) -> Json | None:
     reply, items = None, []
     async for data in events:
-        event = {} if data == "[DONE]" else _event(data)
+        event = _event(data)
         if event.get("type") == "response.output_item.done":
             items.append(event.get("item"))
         elif event.get("type") in ("response.completed", "response.incomplete", "response.failed"):
@@ -25,11 +25,8 @@ async def joined_response(events: AsyncIterator[str]) -> Json | None:
 
 async def joined_chat(events: AsyncIterator[str]) -> Json | None:
     reply: Json = {}
-    message, finish, ended = _Message(), None, False
+    message, finish, data = _Message(), None, ""
     async for data in events:
-        if data == "[DONE]":
-            ended = True
-            continue
         event = _event(data)
         reply |= {key: event[key] for key in ("model", "usage") if event.get(key)}
         for choice in objects_in(event.get("choices")):
@@ -39,15 +36,13 @@ async def joined_chat(events: AsyncIterator[str]) -> Json | None:
             finish = choice.get("finish_reason") or finish
             if choice.get("usage"):  # Moonshot puts it here.
                 reply["usage"] = choice["usage"]
-    return (
-        reply | {"choices": [{"message": message.whole(), "finish_reason": finish}]}
-        if ended or finish
-        else None
-    )
+    # A gateway may send [DONE] after a stream that broke off, so that alone proves nothing.
+    whole = finish or (data == "[DONE]" and "usage" in reply)
+    return reply | {"choices": [{"message": message.whole(), "finish_reason": finish}]} if whole else None
 
 
 def _event(data: str) -> Json:
-    event = decoded(data)
+    event = {} if data == "[DONE]" else decoded(data)
     if not isinstance(event, dict) or event.get("error") or event.get("type") == "error":
         raise ServerError(200, event or data)
     return event

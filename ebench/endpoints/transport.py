@@ -12,6 +12,7 @@ import openai
 from ebench.endpoints.decoding import decoded
 from ebench.endpoints.errors import ServerError
 from ebench.endpoints.failure import Failure
+from ebench.errors import UserError
 
 MAX_REPLY_BYTES = 16 * 2**20
 # A stream wraps each token in a few hundred bytes.
@@ -36,15 +37,7 @@ class Transport:
             base_url="http://127.0.0.1",
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-            http_client=openai.DefaultAioHttpClient(
-                follow_redirects=False,
-                trust_env=use_proxies,
-                # The sweep limits requests, and None here would mean 100. vLLM closes an idle connection at 5 s.
-                limits=httpx2.Limits(max_connections=2**16, keepalive_expiry=4),
-                # A server on this machine is never reached through HTTP_PROXY.
-                mounts=dict.fromkeys(["all://127.0.0.1", "all://localhost", "all://[::1]"]),
-                event_hooks={"response": [_limit_size]},
-            ),
+            http_client=_connections(use_proxies),
         )
 
     @asynccontextmanager
@@ -67,6 +60,23 @@ class Transport:
 
     async def close(self) -> None:
         await self._client.close()
+
+
+def _connections(use_proxies: bool) -> httpx2.AsyncClient:
+    try:
+        return openai.DefaultAioHttpClient(
+            follow_redirects=False,
+            trust_env=use_proxies,
+            # The sweep limits requests, and None here would mean 100. vLLM closes an idle connection at 5 s.
+            limits=httpx2.Limits(max_connections=2**16, keepalive_expiry=4),
+            # A server on this machine is never reached through HTTP_PROXY. vLLM gives its address as 0.0.0.0.
+            mounts=dict.fromkeys(["all://127.0.0.1", "all://localhost", "all://[::1]", "all://0.0.0.0"]),
+            event_hooks={"response": [_limit_size]},
+        )
+    except OSError as error:
+        raise UserError(f"The certificates in SSL_CERT_FILE cannot be read: {error}") from None
+    except (ValueError, httpx2.InvalidURL) as error:
+        raise UserError(f"ALL_PROXY, HTTP_PROXY, HTTPS_PROXY or NO_PROXY cannot be used: {error}") from None
 
 
 def is_stream(response: httpx2.Response) -> bool:

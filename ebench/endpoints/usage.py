@@ -33,5 +33,12 @@ def usage_in(reply: Any) -> Usage | None:
     return Usage(prompt, cached, written, output, min(reasoning, output))
 
 
+def charge_in(reply: Any) -> float | None:
+    """What OpenRouter says that the request cost, in USD. Another gateway's `cost` could be in any unit."""
+    usage = object_in(object_in(reply).get("usage"))
+    cost = usage.get("cost")
+    return cost if "is_byok" in usage and isinstance(cost, int | float) else None
+
+
 def _count(*candidates: Any) -> int:
     return next((int(count) for count in candidates if isinstance(count, int | float) and 0 < count < 1e9), 0)

@@ -29,6 +29,7 @@ QUOTA = "You exceeded your current quota, please check your plan and billing det
         (429, {"error": {"message": "Insufficient balance or no resource package."}}, "fatal", "Add credit"),
         (429, {"error": {"message": "Request too large for m: Limit 30000, Requested 40000"}}, "request", ""),
         (402, {"error": "Pay up"}, "fatal", "Pay up. Add credit"),
+        (402, {"error": {"message": "Retry after in-flight requests settle."}}, "rate_limit", "in-flight"),
         (401, {"error": {"message": "No"}}, "fatal", "Check the key in MY_KEY"),
         (403, {"detail": "No"}, "fatal", "Check the key in MY_KEY"),
         (400, [{"error": {"message": "API key not valid."}}], "fatal", "Check the key in MY_KEY"),
@@ -52,6 +53,7 @@ QUOTA = "You exceeded your current quota, please check your plan and billing det
             "",
         ),
         (200, {"choices": None, "base_resp": {"status_msg": "insufficient balance"}}, "fatal", "Add credit"),
+        (200, {"input_sensitive": False, "base_resp": {"status_msg": "unknown"}}, "request", "unknown"),
         (400, {"error": {"message": "Filtered", "code": "content_filter"}}, "filtered", ""),
         (403, {"error": {"message": "m requires moderation. Your input was flagged"}}, "filtered", ""),
         (400, {"error": {"message": "Inappropriate", "code": "data_inspection_failed"}}, "filtered", ""),
@@ -93,6 +95,15 @@ def test_an_overflow_is_the_models_limit_except_on_the_first_turn(fields):
     assert (later.finish, later.usage, later.calls) == ("context", Usage(), [])
     assert first.kind == "fatal"
     assert "the set-up is wrong" in first.message
+
+
+@pytest.mark.parametrize("words", ["You have an insufficient balance.", "The input is too long."])
+def test_a_models_own_words_never_decide_what_an_error_means(words):
+    broke = {"error": {"code": "server_error", "message": "Lost"}}
+    chat = {"choices": [broke | {"message": {"content": words}}]}
+    for api, body in ("chat", chat), ("responses", broke | {"output": [{"content": words}]}):
+        with ScriptedServer(respond=lambda _, body=body: body) as server:
+            assert send(server.url, HISTORY, api=api).kind == "request"
 
 
 def test_a_conversation_too_long_for_its_judge_fails_alone():
@@ -143,8 +154,6 @@ def test_a_slow_reply_times_out_and_may_have_been_billed():
     assert (failure.kind, failure.maybe_billed) == ("timeout", True)
 
 
-def test_a_server_that_is_down_is_an_outage():
-    with ScriptedServer() as server:
-        pass
-    failure = send(server.url)
+def test_a_server_that_is_down_is_an_outage(dead_url):
+    failure = send(dead_url)
     assert (failure.kind, failure.maybe_billed) == ("outage", False)

@@ -41,11 +41,9 @@ def test_a_wrong_path_or_id_names_the_fix():
     assert "The server lists: 'org/m'" in checked(server).error
 
 
-def test_an_endpoint_that_is_down_is_an_error():
-    with ScriptedServer() as server:
-        pass
-    result = asyncio.run(preflight(ModelSettings(id="m"), None, server.url, 0))
-    assert result.error.startswith(f"{server.url}: No connection")
+def test_an_endpoint_that_is_down_is_an_error(dead_url):
+    result = asyncio.run(preflight(ModelSettings(id="m"), None, dead_url, 0))
+    assert result.error.startswith(f"{dead_url}: No connection")
 
 
 @pytest.mark.parametrize(
@@ -90,11 +88,39 @@ def test_missing_usage_is_a_warning():
     assert "no token counts" in result.warnings[0]
 
 
-def test_passing_errors_are_retried():
+@pytest.mark.parametrize(("seconds", "failures"), [(600, 2), (0, 1)])
+def test_passing_errors_are_retried_and_one_is_however_late_it_comes(monkeypatch, seconds, failures):
+    monkeypatch.setattr("ebench.endpoints.preflight._RETRY_SECONDS", seconds)
     result = checked(
-        ScriptedServer(respond=lambda request: error(503, "Busy") if request.number < 2 else None)
+        ScriptedServer(respond=lambda request: error(503, "Busy") if request.number < failures else None)
     )
     assert (result.error, result.warnings) == (None, [])
+
+
+def test_an_overloaded_server_that_lists_its_models_is_only_busy(monkeypatch):
+    monkeypatch.setattr("ebench.endpoints.preflight._RETRY_SECONDS", 0)
+    result = checked(ScriptedServer(respond=lambda _: error(503, "High demand"), models=[{"id": "m"}]))
+    assert result.error is None and "High demand" in result.warnings[0]
+
+
+def test_a_server_that_the_first_request_brings_down_is_not_only_busy(monkeypatch):
+    def go_down(_):
+        server.models.clear()
+        return error(502, "No upstream")
+
+    monkeypatch.setattr("ebench.endpoints.preflight._RETRY_SECONDS", 0)
+    server = ScriptedServer(respond=go_down, models=[{"id": "m"}], delay=0.05)
+    assert "No upstream" in checked(server).error
+
+
+def test_a_price_below_what_openrouter_charges_is_an_error():
+    def why(**charge):
+        usage = {"prompt_tokens": 100, "completion_tokens": 20, **charge}
+        server = ScriptedServer(respond=changed(lambda reply: reply.update(usage=usage)))
+        return checked(server, price={"input": 1, "output": 5}).error
+
+    assert "charged $0.000400, but its price gives $0.000200" in why(cost=0.0004, is_byok=False)
+    assert why(cost=0.00021, is_byok=False) is why(cost=0.0001, is_byok=False) is why(cost=7) is None
 
 
 def test_a_busy_endpoint_is_no_set_up_error():

@@ -5,7 +5,7 @@ import pytest
 from aiohttp import web
 from support.endpoints import answered_by, changed, request_after
 
-from ebench.episode.turn import Usage
+from ebench.episode.turn import Turn, Usage
 
 both_ways = pytest.mark.parametrize("stream", [False, True], ids=["whole", "streamed"])
 both_apis = pytest.mark.parametrize("api", ["chat", "responses"])
@@ -84,6 +84,39 @@ def test_a_call_cut_off_before_its_arguments_does_not_run_without_them(api, stre
     assert (turn.finish, [call.arguments for call in turn.calls]) == ("length", ["{}", ""])
 
 
+@both_apis
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ("<think>Is it 7?\nNo.</think>\n\nIt is 8.", "It is 8."),
+        ("Is it 7?</mm:think>It is 8.", "It is 8."),
+        ("<think>Is it 7", ""),
+        ("I think <b>8</b>.", "I think <b>8</b>."),
+    ],
+)
+def test_a_thought_left_in_the_text_is_sent_back_but_was_not_said(api, content, text):
+    turn = reply_with([], content, api=api)
+    assert turn.text == text
+    assert (
+        request_after([turn], api=api).body["messages" if api == "chat" else "input"][2]["content"] == content
+    )
+
+
+def test_an_empty_reply_goes_back_in_a_form_that_servers_accept():
+    answer = Turn("Hello?", speaker="user")
+    history = request_after([reply_with([], ""), answer]).body["messages"]
+    assert history[2] == {"role": "assistant", "content": "(no reply)"}
+    thought = {"status": "completed", "output": [{"type": "reasoning", "id": "rs_1", "summary": []}]}
+    turn = answered_by(lambda _: thought, api="responses")
+    history = request_after([turn, answer], api="responses").body["input"]
+    assert [item.get("role") for item in history] == ["system", "user", "user"]
+
+
+def test_a_call_that_the_servers_parser_swallowed_is_marked():
+    assert reply_with([], None, finish="tool_calls").unparsed
+    assert not reply_with([], None, finish="stop").unparsed
+
+
 @both_ways
 def test_content_may_be_a_list_of_parts(stream):
     parts = [
@@ -101,6 +134,7 @@ def test_content_may_be_a_list_of_parts(stream):
     [
         {"reasoning_content": "A thought that spans several pieces."},
         {"reasoning_content": ""},
+        {"reasoning_content": "A summary.", "encrypted_content": "The whole thought, sealed."},
         {"reasoning": "A thought that spans several pieces."},
         {"reasoning_details": [{"type": "reasoning.text", "index": n, "text": "Long " * 9} for n in (0, 1)]},
     ],

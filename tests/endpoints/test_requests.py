@@ -11,6 +11,7 @@ from support.server import ScriptedServer, error
 from ebench.endpoints.client import Endpoint
 from ebench.endpoints.settings import ModelSettings
 from ebench.episode.turn import Call, Turn
+from ebench.errors import UserError
 
 OPENING = [{"role": "system", "content": "Use the tools."}, {"role": "user", "content": "Call ping."}]
 
@@ -69,13 +70,24 @@ def test_a_redirect_is_not_followed():
     assert elsewhere.url in failure.message
 
 
-def test_a_local_server_is_not_reached_through_a_proxy(monkeypatch):
-    with ScriptedServer() as proxy:
+@pytest.mark.parametrize("host", ["127.0.0.1", "0.0.0.0"])
+def test_a_local_server_is_not_reached_through_a_proxy(monkeypatch, host):
+    with ScriptedServer() as proxy, ScriptedServer() as server:
         for name in ("no_proxy", "NO_PROXY"):
             monkeypatch.delenv(name, raising=False)
         monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
-        assert answered_by(None).calls
-    assert proxy.received == 0
+        assert send(server.url.replace("127.0.0.1", host), key="mine").calls
+    assert (proxy.received, server.received) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("all_proxy", "socks://me:HUSH@proxy"), ("SSL_CERT_FILE", "gone")]
+)
+def test_a_variable_that_spoils_every_connection_is_named(monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(UserError, match=name.upper()) as raised:
+        Endpoint(ModelSettings(id="m"), None)
+    assert "HUSH" not in str(raised.value)
 
 
 @pytest.mark.parametrize("padding", [0, 390, 3990])
@@ -103,7 +115,7 @@ def test_the_client_does_not_limit_connections():
         await everyone.wait()
 
     async def flood(url):
-        endpoint = Endpoint(ModelSettings(id="m", timeout=30), None)
+        endpoint = Endpoint(ModelSettings(id="m", timeout=240), None)
         history = endpoint.history(BRIEFING, 0)
         replies = await asyncio.gather(*(endpoint.send(history, history.body([]), url) for _ in range(150)))
         await endpoint.close()

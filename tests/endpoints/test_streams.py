@@ -19,6 +19,7 @@ def streamed(*events, **settings):
     return answered_by(lambda _: stream(events), stream=True, **settings)
 
 
+STOP = {"choices": [{"finish_reason": "stop"}]}
 A, B = '{"n": 1}', '{"n": 2}'
 
 
@@ -35,13 +36,13 @@ A, B = '{"n": 1}', '{"n": 2}'
     ids=["interleaved", "no index", "one index", "one index and no ids", "name repeated", "id changes"],
 )
 def test_calls_are_joined_however_they_are_numbered(pieces):
-    assert [(call.name, call.arguments) for call in streamed(*pieces, "[DONE]").calls] == [("a", A), ("b", B)]
+    assert [(call.name, call.arguments) for call in streamed(*pieces, STOP).calls] == [("a", A), ("b", B)]
 
 
 def test_a_signature_that_follows_its_reasoning_is_kept():
     parts = [{"text": "One ", "signature": ""}, {"text": "two."}, {"signature": "sealed"}]
     details = [delta(reasoning_details=[{"type": "reasoning.text", "index": 0, **part}]) for part in parts]
-    turn = streamed(*details, delta(content="Done."), "[DONE]")
+    turn = streamed(*details, delta(content="Done."), STOP)
     assert orjson.loads(turn.reply)["reasoning_details"] == [
         {"type": "reasoning.text", "index": 0, "text": "One two.", "signature": "sealed"}
     ]
@@ -50,6 +51,14 @@ def test_a_signature_that_follows_its_reasoning_is_kept():
 def test_usage_may_come_inside_the_last_choice():
     last = {"choices": [{"finish_reason": "stop", "usage": {"prompt_tokens": 9, "completion_tokens": 2}}]}
     assert streamed(delta(content="Done."), last).usage.input_tokens == 9
+
+
+def test_a_stream_that_a_gateway_ended_early_is_lost():
+    usage = {"usage": {"prompt_tokens": 9, "completion_tokens": 2}}
+    for ending in ["[DONE]"], [usage]:
+        failure = streamed(delta(content="I will"), *ending)
+        assert (failure.kind, failure.maybe_billed) == ("request", True)
+    assert streamed(delta(content="Done."), usage, "[DONE]").text == "Done."
 
 
 @pytest.mark.parametrize("code", [500, 502, 429])
@@ -71,19 +80,28 @@ def test_a_response_may_fail_or_leave_its_output_to_earlier_events():
     assert streamed(item, completed, api="responses").calls[0].arguments == A
 
 
-def dripping(drop):
+def dripping(drop, count):
     async def respond(request):
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
         await response.prepare(request.http)
-        for _ in range(30):
-            await asyncio.sleep(0.05)
+        for _ in range(count):
+            await asyncio.sleep(0.01)
             await response.write(drop)
-        await response.write(event("[DONE]"))
+        await response.write(event(STOP))
         return response
 
     return respond
 
 
-def test_a_stream_is_timed_by_its_silence():
-    assert answered_by(dripping(event(delta(content="."))), stream=True, timeout=1).text == "." * 30
-    assert answered_by(dripping(b": still here\n\n"), stream=True, timeout=0.3).kind == "timeout"
+def test_a_stream_is_timed_by_its_silence(monkeypatch):
+    def decoded_in_a_minute(data):
+        loop = asyncio.get_running_loop()
+        loop.time = lambda earlier=loop.time: earlier() + 60
+        return orjson.loads(data)
+
+    monkeypatch.setattr("ebench.endpoints.streams.decoded", decoded_in_a_minute)
+    assert answered_by(dripping(event(delta(content=".")), 30), stream=True, timeout=300).text == "." * 30
+
+
+def test_keep_alive_comments_do_not_break_a_silence():
+    assert answered_by(dripping(b": still here\n\n", 6000), stream=True, timeout=0.3).kind == "timeout"
