@@ -5,6 +5,7 @@ import signal
 import subprocess
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
@@ -140,11 +141,11 @@ def test_a_full_disk_stops_the_spending_and_keeps_what_is_written(small_disk):
 @pytest.mark.parametrize(
     ("setting", "message"),
     [
-        ("cluster=http://127.0.0.1:8265", "ray job submit"),
-        ("cluster=nowhere", "host:port"),
+        ("cluster=http://127.0.0.1:PORT", "ray job submit"),
+        ("cluster=:PORT", "host:port"),
         ("out=runtime_resources/working_dir_files/_ray_pkg_1/runs/all", "Ray deletes"),
     ],
 )
-def test_cluster_settings_that_cannot_work_are_refused(project, setting, message):
-    result = ebench("run", "domain=library", setting)
+def test_cluster_settings_that_cannot_work_are_refused(project, dead_url, setting, message):
+    result = ebench("run", "domain=library", setting.replace("PORT", str(urlsplit(dead_url).port)))
     assert result.returncode == 2 and message in result.stdout

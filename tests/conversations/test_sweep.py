@@ -25,11 +25,11 @@ def write_models(**servers):
         write_model(name, base_url=server.url, concurrency=2, price=price)
 
 
-def test_the_plan_says_what_needs_a_judge_and_what_each_role_costs(project):
+def test_the_plan_says_what_needs_a_judge_and_what_each_role_costs(project, dead_url):
     plain = ebench("run", *SWEEP, "model=oracle", "dry_run=true").stdout
     assert "Skipped: 3 task(s) of library dialogues need a judge. Add judge=NAME." in plain
     assert "Plan: 6 episodes" in plain and "User: scripted. Judge: none." in plain
-    write_model("dear", base_url="http://127.0.0.1:9/v1", price={"input": 5000, "output": 0})
+    write_model("dear", base_url=dead_url, price={"input": 5000, "output": 0})
     dear = ebench("run", *SWEEP, "model=oracle", "user=dear", "judge=dear")
     assert "Plan: 9 episodes" in dear.stdout and "dear, as user and judge: $" in dear.stdout
     assert dear.returncode == 2 and "may pass the default cap" in dear.stdout
@@ -50,8 +50,8 @@ def test_a_user_or_judge_that_cannot_play_is_refused(project, setting, message):
     assert result.returncode == 2 and message in result.stdout
 
 
-def test_a_judge_joins_a_run_only_while_no_conversation_is_graded(project):
-    write_model("referee", base_url="http://127.0.0.1:9/v1")
+def test_a_judge_joins_a_run_only_while_no_conversation_is_graded(project, dead_url):
+    write_model("referee", base_url=dead_url)
     for suite in ("core", "threads"):
         scripted_run(suite, "domain=library", "model=oracle", f"suite={suite}", "trials=1", "limit=1")
     free, refused = (
@@ -62,7 +62,7 @@ def test_a_judge_joins_a_run_only_while_no_conversation_is_graded(project):
     assert "`ebench judge threads judge=NAME --out NEW`" in refused.stdout
 
 
-def test_three_models_talk_through_a_kill_and_are_judged_again(project):
+def test_three_models_talk_through_a_kill_and_are_judged_again(project, dead_url):
     held, spoken = [], playing(as_user)
 
     async def user(request):
@@ -128,7 +128,7 @@ def test_three_models_talk_through_a_kill_and_are_judged_again(project):
         ("threads", "scripted"),
     }
     assert "0 of 9 verdicts changed" in ebench("regrade", "run", "--out", "same").stdout
-    write_model("other", base_url="http://127.0.0.1:9/v1")
+    write_model("other", base_url=dead_url)
     assert 'judge="referee", not "other"' in ebench("run", *command, "judge=other").stdout
     unjudged = ebench("run", *(setting for setting in command if setting != "judge=referee"))
     assert unjudged.returncode == 2 and "run is judged by referee" in unjudged.stdout

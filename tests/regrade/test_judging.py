@@ -12,7 +12,7 @@ from ebench.store.writer import RunWriter
 from ebench.sweep.quote import Quote
 
 
-def test_the_budget_counts_all_that_the_judge_was_paid_and_nothing_that_was_copied(project):
+def test_the_budget_counts_all_that_the_judge_was_paid_and_nothing_that_was_copied(project, dead_url):
     source = RunFolder(
         Path(scripted_run("run", "domain=library", "model=oracle", "suite=threads", "trials=1"))
     )
@@ -21,7 +21,7 @@ def test_the_budget_counts_all_that_the_judge_was_paid_and_nothing_that_was_copi
         writer.add("errors", error_row(key, 0, "timeout", "The agent's.", charged_usd=100))
         writer.write_unrecorded(8)
         writer.flush()
-    write_model("referee", base_url="http://127.0.0.1:9/v1", price={"input": 1, "output": 1})
+    write_model("referee", base_url=dead_url, price={"input": 1, "output": 1})
     settings = load_settings(["judge=referee", "out=again"])
 
     with RunWriter(RunFolder(Path("again"))) as writer:

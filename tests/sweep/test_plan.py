@@ -65,10 +65,11 @@ def test_any_prefix_of_the_order_is_a_fair_sample(project):
 
 
 @pytest.fixture
-def paid(project, monkeypatch):
+def paid(project, monkeypatch, dead_url):
+    monkeypatch.setattr("ebench.endpoints.access._is_loopback", lambda host: False)
     monkeypatch.setenv("PAID_KEY", "a-key-0123456789")
-    write_model("paid", base_url="https://models.invalid/v1", api_key_env="PAID_KEY", price=PRICE)
-    write_model("unpriced", base_url="https://models.invalid/v1", api_key_env="PAID_KEY")
+    write_model("paid", base_url=dead_url, api_key_env="PAID_KEY", price=PRICE)
+    write_model("unpriced", base_url=dead_url, api_key_env="PAID_KEY")
     return lambda *arguments: ebench("run", "domain=library", "dry_run=true", *arguments).stdout
 
 

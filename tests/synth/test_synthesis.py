@@ -149,9 +149,11 @@ def test_every_step_and_drop_under_one_cap_that_is_then_raised(project):
         (["--candidates", 1000], "may pass the default cap of $25"),
     ],
 )
-def test_bad_set_ups_are_refused_before_any_model_is_called(project, monkeypatch, arguments, message):
+def test_bad_set_ups_are_refused_before_any_model_is_called(
+    project, dead_url, monkeypatch, arguments, message
+):
     monkeypatch.setattr(Steps, "run", lambda *_: pytest.fail("a step began"))
     for name in ("maker", "sure", "shaky", "weak"):
-        write_model(name, base_url="http://127.0.0.1:1/v1", price={"input": 1, "output": 1})
+        write_model(name, base_url=dead_url, price={"input": 1, "output": 1})
     refused = ebench(*SYNTH, *arguments)
     assert refused.returncode == 2 and message in refused.stdout, refused.stdout
