@@ -51,12 +51,12 @@ class Quirks:
         if complaint := next(check(request), None):
             self.complaints.append(complaint)
             return error(400, complaint)
-        # Two failures at most at one turn: more could set an episode aside.
+        # Two failures at most at one turn: more could set an episode aside. The preflight, if slow, bears one.
         failures = self._failures[
             turn := (request.body["model"], request.task and request.task.id, request.turn)
         ]
         rng = self._rng(request, request.turn, f"{request.body['model']} {failures}")
-        if failures < 2 and rng.random() < self.error_rate:
+        if failures < (2 if request.task else 1) and rng.random() < self.error_rate:
             self._failures[turn] += 1
             return PASSING_ERRORS[self._pick(rng, *PASSING_ERRORS)](request, reply)
         rng = self._rng(request, request.turn, "reply")
