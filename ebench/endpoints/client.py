@@ -18,7 +18,7 @@ from ebench.endpoints.streams import joined_chat, joined_response
 from ebench.endpoints.transport import MAX_REPLY_BYTES, Transport, failure_of_connection, is_stream
 from ebench.endpoints.usage import charge_in, usage_in
 from ebench.episode.agent import Briefing
-from ebench.episode.turn import Turn, Usage
+from ebench.episode.turn import Call, Turn, Usage
 
 _LISTING_SECONDS = 10
 
@@ -53,6 +53,9 @@ class Endpoint:
             outcome.maybe_billed &= outcome.usage is None
         else:
             outcome.seconds = time.monotonic() - started
+            # llama.cpp's Responses API says "completed" of a reply that it cut off.
+            if outcome.usage and outcome.usage.output_tokens == self._model.reply_limit and not outcome.calls:
+                outcome.finish = "length"
         return outcome
 
     async def listed_models(self, base_url: str) -> list[Json]:
@@ -113,6 +116,10 @@ class Endpoint:
         return outcome
 
     def _explain(self, history: History, error: ServerError) -> Turn | Failure:
+        if error.is_bad_call and history.briefing.tools:
+            # Asking again would give this server's models tries that others don't get.
+            history.make_ids_unique(turn := Turn(calls=[Call("", "", "{}")], unparsed=True))
+            return turn
         if not error.is_overflow:
             failure, advice = failure_from(error, self._model)
             # A stream that breaks off has already made tokens.

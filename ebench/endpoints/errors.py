@@ -90,6 +90,11 @@ class ServerError(Exception):
             and not self.says(r"rate[_ ]limit")
         )
 
+    @property
+    def is_bad_call(self) -> bool:
+        """Groq withholds a reply whose tool call is malformed."""
+        return object_in(self._error).get("code") == "tool_use_failed"
+
     def __str__(self) -> str:
         error = object_in(self._error)
         if self.is_html:

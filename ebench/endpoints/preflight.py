@@ -139,8 +139,7 @@ def _why_too_small(model: ModelSettings, listed: list[Json], longest_tokens: int
     ]
     context = next((size for size in sizes if isinstance(size, int) and size > 0), None)
     # Servers refuse a request unless its input and its whole reply limit fit.
-    limits = map(model.params.get, ("max_tokens", "max_completion_tokens", "max_output_tokens"))
-    reply = next((limit for limit in limits if isinstance(limit, int)), 0)
+    reply = model.reply_limit or 0
     if context is None or longest_tokens + reply <= context:
         return None
     needs = f"about {longest_tokens:,}" + (f", and params reserve {reply:,} for the reply" if reply else "")

@@ -79,6 +79,11 @@ class ModelSettings(StrictSettings):
     """The model whose `variants` made this one. Variants come in the order of their values."""
     variant: str | None = None
 
+    @property
+    def reply_limit(self) -> int | None:
+        limits = map(self.params.get, ("max_tokens", "max_completion_tokens", "max_output_tokens"))
+        return next((limit for limit in limits if isinstance(limit, int)), None)
+
     def fingerprint(self) -> dict[str, Any]:
         """The settings that affect what the model says. A run resumes only if they are unchanged."""
         own = self.model_dump(mode="json", include={"scripted", "id", "api", "prompt", "params"})

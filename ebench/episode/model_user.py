@@ -69,8 +69,7 @@ class ModelUser:
         chat = self._chat([turn for part in parts for turn in part])
         view = {"about_you": self._task.profile, "chat": chat, "up_next": due}
         reply = await self._consult(self._prompt, orjson.dumps(view, option=orjson.OPT_INDENT_2).decode())
-        said = reply.text.rpartition("</think>")[2]
-        words, leaves = _END.sub("", said).strip(), bool(_END.search(said))
+        words, leaves = _END.sub("", reply.text).strip(), bool(_END.search(reply.text))
         fault: UserFault | None
         if reply.finish != "stop" or not (words or leaves):
             fault = "unusable"

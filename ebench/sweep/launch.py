@@ -160,14 +160,13 @@ class Launch:
         tried = await self._pool.ask_any("preflight", lane.name, base_url, longest, is_agent)
         for warning in tried.warnings:
             self._display.say(f"Warning: {lane.name}: {warning}")
-        if tried.error:
-            return str(tried.error)
         if lane.account and tried.usage:
             cost = lane.account.price.cost(tried.usage)
             self._scheduler.budget.settle(0, cost)
             self._backlog.manifest.preflight_usd += cost
-        self._saver.save_plan()
-        return None
+        if not tried.error or self._saver.has_saved_plan:
+            self._saver.save_plan()
+        return tried.error and str(tried.error)
 
     def _turn_away(self, lane: Lane, reason: str) -> None:
         """Only its nodes can tell that a cluster cannot serve a model. One that nobody asked for is skipped."""

@@ -81,17 +81,6 @@ def test_an_agent_that_checks_is_told_to_go_on_with_what_was_asked(answer, heard
     assert verdict.passed and user_turns(verdict)[2].text == heard
 
 
-def test_a_simulator_that_only_thinks_of_ending_stays():
-    first, second = HOLIDAY.references()
-    agent = Says("Yes?", "And?", "Shall I?", "Are you sure?", *first, HOLIDAY.params["name"], *second)
-
-    def user(view):
-        asked = view["chat"][-1]["text"].endswith("?")
-        return "<think>Too soon for [DONE].</think>Yes." if asked else "[DONE]"
-
-    assert talk(HOLIDAY, agent, user=played(ModelUser, user)).passed
-
-
 def test_a_simulator_that_never_ends_is_moved_on():
     verdict = talk(HOLIDAY, "oracle", user=played(ModelUser, lambda view: "Lovely."))
     assert verdict.passed and len(user_turns(verdict)) == 2 * MOST_MESSAGES - 1

@@ -4,6 +4,7 @@ import pyarrow as pa
 import pytest
 from aiohttp import web
 from support.endpoints import answered_by, changed, request_after
+from support.replies import error
 
 from ebench.episode.turn import Turn, Usage
 
@@ -226,3 +227,21 @@ def test_a_huge_body_is_refused(status):
 @pytest.mark.parametrize("body", [b"", b"7", b"[]", b"{}", b'{"choices": [7], "output": [7]}', b"[" * 5000])
 def test_a_body_of_any_shape_is_a_failure(api, body):
     assert answered_by(lambda _: web.Response(body=body), api=api).kind == "request"
+
+
+@pytest.mark.parametrize(("limit", "finish"), [(80, "length"), (81, "stop")])
+def test_a_reply_that_fills_its_token_limit_was_cut_off_whatever_the_server_says(limit, finish):
+    def eighty_tokens_of_text(reply):
+        reply["output"] = [{"type": "message", "role": "assistant", "content": "First I will"}]
+        reply["usage"] = {"input_tokens": 629, "output_tokens": 80}
+
+    turn = answered_by(changed(eighty_tokens_of_text), api="responses", params={"max_output_tokens": limit})
+    assert turn.finish == finish
+
+
+@both_apis
+def test_a_reply_withheld_for_its_bad_call_is_the_models_malformed_call(api):
+    turn = answered_by(lambda _: error(400, "Failed to call a function.", code="tool_use_failed"), api=api)
+    [call] = turn.calls
+    assert call.id and not call.name and turn.unparsed and turn.usage is None
+    assert [call["name"] for call in calls_sent_back(turn, api)] == ["unnamed"]
