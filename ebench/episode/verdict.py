@@ -59,7 +59,7 @@ def _on_state(
         change=change,
         mismatch=wrong,
         change_hash=failure,
-        near_miss=next(near_misses, None),
+        near_miss=" or ".join(near_misses) or None,
         damaged_rows=_damaged_rows(wrong),
         measures=toolbox.measures(),
     )

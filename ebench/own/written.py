@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from datetime import date
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any
@@ -73,7 +72,6 @@ def unbuilt(domain: Domain, replica: Replica, root: Path, built: Iterable[Task])
 
 def _derived(domain: Domain, replica: Replica, entry: Entry) -> Task:
     written = _validated(entry)
-    _refuse_numbers_as_dates(entry, (), entry.value, dict(written))
     if written.suite in _ENGINE_SUITES:
         raise entry.error(["suite"], f"{written.suite} tasks come from families. Use core or a new name")
     columns = [f"{table.name}.{name}" for table in domain.schema.order for name in table.columns]
@@ -125,15 +123,6 @@ def _validated(entry: Entry) -> Written:
     raise entry.error(problem["loc"], messages.get(problem["type"], problem["msg"]))
 
 
-def _refuse_numbers_as_dates(
-    entry: Entry, at: Location, given: dict[str, Any], typed: dict[str, Any]
-) -> None:
-    """20260331 would be taken for seconds since 1970."""
-    for name, value in typed.items():
-        if isinstance(value, date) and "-" not in str(given[name]):
-            raise entry.error((*at, name), "write it as 2026-03-31 or 2026-03-31 14:05")
-
-
 def _run(stage: Stage, entry: Entry, at: Location, call: WrittenCall, results: list[Any]) -> ReferenceCall:
     def resolved(value: Any, name: str) -> Any:
         if isinstance(value, list):
@@ -150,7 +139,6 @@ def _run(stage: Stage, entry: Entry, at: Location, call: WrittenCall, results: l
     given = {name: resolved(value, name) for name, value in (call.arguments or {}).items()}
     try:
         typed = {name: value for name, value in tool.checked(given).items() if given.get(name) is not None}
-        _refuse_numbers_as_dates(entry, (*at, "arguments"), given, typed)
         arguments = to_jsonable_python(typed)
         result = stage.call(call.name, arguments)
     except ToolError as refusal:

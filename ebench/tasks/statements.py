@@ -41,8 +41,8 @@ def _answer_tool(kind: Any, note: str, normal: Callable[[Any], Any]) -> Tool:
 
 def _of_any_type(answer: str) -> str:
     text = " ".join(answer.casefold().split()).strip("\"'").removesuffix(".")
-    if re.fullmatch(r"-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?", text):
-        return repr(round(float(text.replace(",", "")), 9))
+    if number := re.fullmatch(r"[$€£]?(-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?)", text):
+        return repr(round(float(number[1].replace(",", "")), 9))
     return ", ".join(sorted(part.strip(" \"'.") for part in text.split(",")))
 
 

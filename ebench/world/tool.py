@@ -11,6 +11,7 @@ from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin, get_t
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     ValidationError,
@@ -32,10 +33,22 @@ def _local(moment: datetime) -> datetime:
     return moment.replace(tzinfo=None)
 
 
+def _spelt_out(given: Any) -> Any:
+    # Pydantic would take 20260331 for seconds since 1970.
+    if not isinstance(given, date) and "-" not in str(given)[1:]:
+        raise ValueError("write it as 2026-03-31, or with a time as 2026-03-31T14:05")
+    return given
+
+
 Time = Annotated[
-    datetime, AfterValidator(_local), WithJsonSchema({"type": "string", "description": "YYYY-MM-DDTHH:MM."})
+    datetime,
+    BeforeValidator(_spelt_out),
+    AfterValidator(_local),
+    WithJsonSchema({"type": "string", "description": "YYYY-MM-DDTHH:MM."}),
 ]
-Day = Annotated[date, WithJsonSchema({"type": "string", "description": "YYYY-MM-DD."})]
+Day = Annotated[
+    date, BeforeValidator(_spelt_out), WithJsonSchema({"type": "string", "description": "YYYY-MM-DD."})
+]
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,13 @@ def test_a_refusal_leaves_the_trajectory_valid():
     assert (verdict.passed, verdict.trajectory_ok, verdict.near_miss) == (False, True, None)
 
 
+def test_every_near_miss_that_leaves_the_same_change_is_named():
+    short = [*TASK.reference[:-1], TASK.reference[-1][:-1]]
+    left = play(turns_of(short)).change_hash
+    task = TASK.model_copy(update={"near_misses": {"early": left, "other": "0" * 16, "strict": left}})
+    assert play(turns_of(short), task).near_miss == "early or strict"
+
+
 def test_at_a_limit_the_state_is_graded_as_it_stands():
     length = len(TASK.reference)
     at_the_end, short = (play(turns_of(TASK.reference), max_turns=n) for n in (length, length - 1))
