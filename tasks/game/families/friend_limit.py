@@ -45,8 +45,8 @@ class FriendLimit(Family):
         friends without a star or whose friend request to me is pending. Next accept each request still pending
         from an active player who was my teammate in one of my wins, leaving the rest unanswered. Then unfriend
         as many as it takes, from the lowest intimacy up and newest first among equals; starred friends,
-        real_life friends and today's new ones are safe from that step. Then send flowers to all active friends who were my
-        teammates in {wins} or more of my wins.
+        real_life friends and today's new ones are safe from that step. Then send flowers to all active friends
+        who were my teammates in {wins} or more of my wins.
         Last, reset my stars so that they mark just the friends who are by then at {intimacy} intimacy or above.""",
     ]
     near_misses = {
