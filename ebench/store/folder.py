@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from pydantic import ValidationError
 
 from ebench.episode.turn import Turn
-from ebench.errors import UserError, field_problems, file_problems
+from ebench.errors import UserError, file_problems
 from ebench.files import read_text
 from ebench.store.bucket import Bucket
 from ebench.store.manifest import Manifest
@@ -95,7 +95,7 @@ class RunFolder:
         try:
             return Spending.model_validate_json(read_text(path)).unrecorded_usd if path.exists() else 0
         except ValidationError as error:
-            raise UserError(f"{path} cannot be read: {field_problems(error)}.") from None
+            raise UserError(f"{path} cannot be read: {file_problems(error)}.") from None
 
     def connect(self) -> duckdb.DuckDBPyConnection:
         """A database in which the three tables are views."""
