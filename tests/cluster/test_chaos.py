@@ -2,6 +2,7 @@
 
 import os
 import time
+from bisect import bisect
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -15,11 +16,12 @@ from support.server import ScriptedServer
 KILLS = int(os.environ.get("CHAOS_KILLS", 2))
 TRIALS = 6 * KILLS
 CONCURRENCY = 8
+LIVE_EPISODES = CONCURRENCY + 2
 COMMAND = ["model=remote", "domain=library", f"trials={TRIALS}", "actors=2", "out=run"]
 
 
 def test_every_episode_appears_once_and_little_is_bought_twice(project, ray_tmp):
-    rng, replied_at, killed_at, launchers = Random(7), [], [], []
+    rng, replied_at, launchers = Random(7), [], []
     victims = rng.sample([("launcher", "actor")[number % 2] for number in range(KILLS)], KILLS)
     with ScriptedServer(
         LIBRARY_TASKS, delay=0.2, keep=False, respond=lambda request: replied_at.append(time.monotonic())
@@ -36,16 +38,14 @@ def test_every_episode_appears_once_and_little_is_bought_twice(project, ray_tmp)
                 assert launcher.poll() is None, finish(launcher).stdout
                 if victim == "actor":
                     kill_an_actor(launcher, rng.random())
-                    killed_at.append(time.monotonic())
                     continue
                 family = descendants(launcher.pid)
                 launcher.kill()
-                killed_at.append(time.monotonic())
                 received = server.received
-                wait_until(lambda family=family: not alive(family), timeout=20)
+                wait_until(lambda family=family: not alive(family), timeout=30)
                 assert server.received - received <= CONCURRENCY
                 launchers.append(start(*COMMAND))
-            server.delay = 0
+            paced, server.delay = replied_at.copy(), 0
             result = finish(launchers[-1], timeout=600)
         finally:
             for launcher in launchers:
@@ -61,7 +61,9 @@ def test_every_episode_appears_once_and_little_is_bought_twice(project, ray_tmp)
     assert len(turns) == len(set(turns)) and Counter(turn[:2] for turn in turns) == needed
 
     twice = sum(count for (task, _), count in (server.bought - needed).items() if task)
-    allowed = sum(CONCURRENCY + sum(kill - 2 < at <= kill for at in replied_at) for kill in killed_at)
+    # A launcher that stalls before it is killed loses the two seconds after its last save, not its last two.
+    two_seconds = max(bisect(paced, at + 2) - number for number, at in enumerate(paced))
+    allowed = KILLS * LIVE_EPISODES + victims.count("launcher") * two_seconds
     print(
         f"{Counter(victims)}: {len(episodes)} episodes, {needed.total()} replies, {twice} twice of {allowed} allowed"
     )

@@ -12,6 +12,7 @@ import pytest
 from support.commands import LIBRARY_TASKS, ebench, finish, launch, rows, start, wait_until, write_model
 from support.processes import alive, descendants
 from support.server import ScriptedServer
+from support.waiting import live_rows
 
 COMMAND = ["model=remote", "domain=library", "out=run"]
 
@@ -93,7 +94,7 @@ def test_a_signal_to_the_whole_job_stops_cleanly_and_a_second_launcher_is_refuse
         write_model("remote", base_url=server.url)
         launcher = start(*COMMAND, "trials=1000")
         try:
-            wait_until(lambda: server.received > 100 and rows("run", "FROM episodes"))
+            wait_until(lambda: server.received > 100 and live_rows("run", "FROM episodes"))
             second = ebench("run", *COMMAND, "trials=1000")
             family = descendants(launcher.pid)
             stop(launcher, family)
@@ -106,7 +107,9 @@ def test_a_signal_to_the_whole_job_stops_cleanly_and_a_second_launcher_is_refuse
     assert not rows("run", "FROM errors WHERE kind = 'worker_lost'")
     [(graded,)] = rows("run", "SELECT count(*) FROM episodes")
     assert 0 < graded == json.loads(Path("run/summary.json").read_text())["groups"][0]["graded"]
-    assert not alive(family) and not [*Path(ray_tmp).iterdir()]
+    assert not [*Path(ray_tmp).iterdir()]
+    # A killed process takes a moment to end. Left alone, Ray's would stay for a minute.
+    wait_until(lambda: not alive(family), timeout=30)
 
 
 @pytest.fixture
@@ -124,8 +127,8 @@ def test_a_full_disk_stops_the_spending_and_keeps_what_is_written(small_disk):
         write_model("remote", base_url=server.url, concurrency=4)
         launcher = start(*COMMAND, "trials=1000")
         try:
-            wait_until(lambda: server.received and rows("run", "FROM episodes"))
-            before = rows("run", "SELECT task_id, trial FROM episodes")
+            wait_until(lambda: server.received and live_rows("run", "FROM episodes"))
+            before = live_rows("run", "SELECT task_id, trial FROM episodes")
             subprocess.run(["dd", "if=/dev/zero", f"of={small_disk}/filler"], capture_output=True)
         finally:
             result = finish(launcher, timeout=60)

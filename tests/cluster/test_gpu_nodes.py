@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from support.commands import LIBRARY_TASKS, finish, rows, start, wait_until
 from support.network import in_own_network
-from support.nodes import ADDRESS, Cluster
+from support.nodes import ADDRESS, Cluster, files_with
 from support.serving import Pretend
 
 
@@ -31,8 +31,9 @@ def test_a_model_follows_the_nodes_that_can_serve_it(project, ray_tmp):
         )
         wait_until(lambda: any(r["turn"] for r in pretend.events("request")) or launcher.poll() is not None)
         cluster.kill(2)
-        hold.unlink()
         cluster.add(4, first=with_gpus)
+        wait_until(lambda: len(pretend.events("start")) > 1 or launcher.poll() is not None, timeout=400)
+        hold.unlink()
         result = finish(launcher, timeout=400)
         starts = pretend.events("start")
 
@@ -42,11 +43,4 @@ def test_a_model_follows_the_nodes_that_can_serve_it(project, ray_tmp):
     hosts = [flag for each in starts for flag in each["argv"] if flag.startswith("--host=")]
     assert hosts == ["--host=10.77.0.2", "--host=10.77.0.4"]
     assert rows("run", "SELECT count(*) FROM episodes WHERE passed") == [(len(LIBRARY_TASKS),)]
-    key = starts[0]["env"]["VLLM_API_KEY"].encode()
-    files = [
-        path
-        for folder in (Path(ray_tmp), *cluster.files(4))
-        for path in (folder, *folder.rglob("*"))
-        if path.is_file()
-    ]
-    assert files and not [path for path in files if key in path.read_bytes()]
+    assert not files_with(starts[0]["env"]["VLLM_API_KEY"], ray_tmp, *cluster.files(4))

@@ -5,6 +5,7 @@ import secrets
 import shlex
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -25,6 +26,17 @@ def ip(*commands):
     subprocess.run(["ip", "-batch", "-"], input="\n".join(commands), text=True, check=True)
 
 
+def files_with(secret, *folders):
+    """Ray is still running, and may move a file meanwhile."""
+    paths = [path for folder in map(Path, folders) for path in (folder, *folder.rglob("*")) if path.is_file()]
+    assert any(path.name == "raylet.out" for path in paths)
+    found = []
+    for path in paths:
+        with suppress(FileNotFoundError):
+            found += [path] * (secret.encode() in path.read_bytes())
+    return found
+
+
 def _own_tmp():
     """Shell commands that give a node an empty /tmp, but for ebench and Python if they are installed there."""
     commands = ["mount -t tmpfs tmpfs /mnt"]
@@ -39,7 +51,8 @@ class Cluster:
     def __init__(self, folder, *, dashboard=False, head_env=None):
         self.folder, self._nodes = Path(folder), {}
         ip(
-            "link add switch type bridge",
+            # Left to itself, a bridge takes its address from a port, and changes it when nodes come and go.
+            "link add switch address 02:00:00:00:00:01 type bridge",
             f"addr add {HEAD}/24 dev switch",
             f"addr add {ENDPOINT_HOST}/32 dev switch",
             "link set switch up",

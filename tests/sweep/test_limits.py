@@ -6,6 +6,7 @@ from pathlib import Path
 
 from support.commands import LIBRARY_TASKS, finish, launch, rows, start, wait_until, write_model
 from support.server import ScriptedServer, error, scripted_reply
+from support.waiting import until
 
 from ebench.store.folder import RunFolder
 
@@ -22,21 +23,31 @@ def bill(*servers):
 
 
 def test_a_budget_stops_near_its_cap_on_a_fair_sample_and_raising_it_goes_on(project):
+    finished = 0
+
+    async def gather_a_crowd(request):
+        """Once 40 episodes have shown what one costs, the budget has room for well over 100 at once."""
+        nonlocal finished
+        await until(lambda: finished < 40 or slow.peak > 100)
+        finished += bool(request.task and not request.calls)
+
     with (
         ScriptedServer(LIBRARY_TASKS, keep=False) as quick,
-        ScriptedServer(LIBRARY_TASKS, keep=False, delay=lambda _: random.uniform(0.3, 0.6)) as slow,
+        ScriptedServer(
+            LIBRARY_TASKS, keep=False, delay=lambda _: random.uniform(0.3, 0.6), respond=gather_a_crowd
+        ) as slow,
     ):
         write_model("quick", base_url=quick.url, price=PRICE, concurrency=200)
         write_model("slow", base_url=slow.url, price=PRICE, concurrency=200)
         command = ["model=[quick,slow]", "domain=library", "trials=40", "out=run"]
-        first = launch(*command, "budget_usd=60")
+        first = launch(*command, "budget_usd=70")
         assert first.returncode == 1 and "Raise budget_usd" in first.stdout
-        assert 54 <= bill(quick, slow) <= 61 and slow.peak > 100
+        assert 63 <= bill(quick, slow) <= 71 and slow.peak > 100
         (quickly,), (slowly,) = rows("run", "SELECT count(*) FROM episodes GROUP BY model ORDER BY model")
         assert abs(quickly - slowly) < 0.15 * slowly
         begun = rows("run", "SELECT count(DISTINCT (model, task_id, trial)) FROM turns")[0][0]
         assert begun - quickly - slowly < 0.05 * begun
-        assert launch(*command, "budget_usd=60").returncode == 1 and bill(quick, slow) <= 61
+        assert launch(*command, "budget_usd=70").returncode == 1 and bill(quick, slow) <= 71
         assert launch(*command, "budget_usd=1000").returncode == 0
     assert {count for server in (quick, slow) for (task, _), count in server.bought.items() if task} == {40}
     assert rows("run", "SELECT count(*), bool_and(passed) FROM episodes") == [(800, True)]

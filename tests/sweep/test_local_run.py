@@ -15,6 +15,7 @@ import psutil
 import pytest
 from support.commands import LIBRARY_TASKS, finish, launch, rows, start, wait_until, write_model
 from support.server import ScriptedServer, error
+from support.waiting import live_rows, until
 from support.worlds import opened
 
 from ebench.tasks.sets import read_tasks, task_file
@@ -44,8 +45,12 @@ def test_references_over_http_pass_and_one_write_less_or_more_fails(tmp_path, mo
     tasks = read_tasks(task_file("music", "core"))
     stranger = opened("music")[1].rows("songs").matching({"available": True})
     extra = {"name": "post_comment", "arguments": {"song_id": next(iter(stranger)), "text": "One more."}}
+
+    async def fill_every_slot(request):
+        await until(lambda: not request.task or exact.peak >= 5)
+
     with (
-        ScriptedServer(tasks, keep=False, delay=0.01) as exact,
+        ScriptedServer(tasks, keep=False, delay=0.01, respond=fill_every_slot) as exact,
         ScriptedServer(
             tasks, keep=False, transform=lambda t: [*t.reference[:-1], t.reference[-1][:-1]]
         ) as less,
@@ -71,7 +76,7 @@ def test_a_killed_run_resumes_from_its_last_turns_and_then_extends(project):
         ]
         command += ["model.endpoint.concurrency=4", "domain=library", "out=run"]
         first = start(*command, "trials=1")
-        wait_until(lambda: server.bought.total() > 4 and rows("run", "FROM turns"))
+        wait_until(lambda: server.bought.total() > 4 and live_rows("run", "FROM turns"))
         os.kill(first.pid, signal.SIGKILL)
         finish(first)
         saved = rows("run", "SELECT task_id, turn FROM turns")
@@ -106,7 +111,7 @@ def test_broken_endpoints_stop_only_their_own_models_and_a_second_launch_complet
     down = True
 
     def dies(request):
-        return error(503, "Upstream is down") if down and request.number > 6 else None
+        return error(503, "Upstream is down") if down and request.task and request.turn else None
 
     with (
         ScriptedServer(LIBRARY_TASKS, key="right-key-0123") as keyed,
