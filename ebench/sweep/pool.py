@@ -77,12 +77,18 @@ class Pool:
         waited = 0.0
         while True:
             if links := self._roster.links_for(model):
-                starting = len(self._roster.links) < self.wanted and waited < _RECHECK_SECONDS
-                if model not in links[0].unreachable or not starting:
+                if model not in links[0].unreachable or waited >= self._seconds_for_more_workers():
                     with suppress(RayActorError):
                         return await links[0].call(method, model, *arguments)
                 waited += 0.02
             await asyncio.sleep(0.02)
+
+    def _seconds_for_more_workers(self) -> float:
+        """One that has its node is sure to come. One that has not may be waiting for a node that never joins."""
+        starting = [link for link in self._tasks if not link.is_ward and link not in self._roster.links]
+        if any(link.node for link in starting):
+            return max(self._silence_s, _RECHECK_SECONDS)
+        return _RECHECK_SECONDS if len(self._roster.links) < self.wanted else 0
 
     async def close(self) -> None:
         for task in self._tasks.values():

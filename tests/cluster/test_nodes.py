@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 from support.commands import LAUNCH, LIBRARY_TASKS, finish, launch, rows, start, wait_until, write_model
 from support.network import in_own_network, long
-from support.nodes import ADDRESS, ENDPOINT_HOST, RAY, Cluster
+from support.nodes import ADDRESS, ENDPOINT_HOST, RAY, Cluster, files_with
 from support.server import ScriptedServer
+from support.waiting import live_rows, until
 
 import ebench
 
@@ -22,12 +23,6 @@ def results(run):
         rows(run, f"SELECT * EXCLUDE (seconds, recorded_at) FROM {table} ORDER BY ALL")
         for table in ("episodes", "turns")
     ]
-
-
-def files_with_key(*folders):
-    paths = [path for folder in map(Path, folders) for path in (folder, *folder.rglob("*")) if path.is_file()]
-    assert any(path.name == "raylet.out" for path in paths)
-    return [path for path in paths if KEY.encode() in path.read_bytes()]
 
 
 @long
@@ -61,14 +56,14 @@ def test_results_are_the_same_when_a_node_dies_a_node_joins_and_a_link_is_cut(pr
         cluster.add(4)
         wait_for_work_on(4)
         cluster.link(3, "down")
-        wait_until(lambda: rows("rough", "FROM errors WHERE cause LIKE '%10.77.0.3%'"))
+        wait_until(lambda: live_rows("rough", "FROM errors WHERE cause LIKE '%10.77.0.3%'"))
         cluster.link(3, "up")
         server.delay = 0
         rough = finish(launcher)
     assert rough.returncode == 0, rough.stdout
     assert rows("rough", "FROM errors WHERE cause LIKE '%10.77.0.2%'")
     assert len(results("calm")[0]) == 400 and results("rough") == results("calm")
-    assert not files_with_key(ray_tmp, *cluster.files(3), *cluster.files(4), "rough")
+    assert not files_with(KEY, ray_tmp, *cluster.files(3), *cluster.files(4), "rough")
 
 
 @in_own_network
@@ -78,7 +73,13 @@ def test_a_node_with_other_code_or_no_route_to_the_endpoint_is_left_out(project,
     cluster.add(2, first=f"mount --bind {project}/edited.py {source}")
     cluster.wait_for(2)
     command = ["model=remote", "domain=library", f"cluster={ADDRESS}", "actors=3", "out=run"]
-    with ScriptedServer(LIBRARY_TASKS, host=ENDPOINT_HOST) as server:
+    warnings = "(10.77.0.2) gets no more workers", "(10.77.0.3) cannot reach the endpoint of remote"
+    said = project / "said"
+
+    async def after_the_warnings(request):
+        await until(lambda: not request.task or all(words in said.read_text() for words in warnings))
+
+    with ScriptedServer(LIBRARY_TASKS, host=ENDPOINT_HOST, respond=after_the_warnings) as server:
         write_model("remote", base_url=server.url)
         refused = launch(*command, env=cluster.env)
         assert refused.returncode == 2 and "(10.77.0.2), it has other code: ebench is" in refused.stdout
@@ -87,12 +88,25 @@ def test_a_node_with_other_code_or_no_route_to_the_endpoint_is_left_out(project,
         cluster.add(3, reaches_endpoint=False)
         cluster.add(4)
         cluster.wait_for(3, 4)
-        result = launch(*command, env=cluster.env)
-    assert result.returncode == 0, result.stdout
-    assert "(10.77.0.2) gets no more workers" in result.stdout
-    assert "(10.77.0.3) cannot reach the endpoint of remote" in result.stdout
+        result = launch(*command, env=cluster.env, under=["sh", "-c", 'exec "$@" >"$0"', said])
+    assert result.returncode == 0, said.read_text() + result.stdout
     assert rows("run", "SELECT count(*) FROM episodes WHERE passed") == [(30,)]
     assert not rows("run", "FROM errors")
+
+
+@long
+@in_own_network
+def test_a_preflight_waits_for_a_slow_node_that_can_reach_the_endpoint(project, ray_tmp):
+    with (project / "envs/library/tools.py").open("a") as tools:
+        tools.write('\nimport os, time\ntime.sleep(int(os.environ.get("SLOW_START", 0)))\n')
+    cluster = Cluster(ray_tmp)
+    cluster.add(2, reaches_endpoint=False)
+    cluster.add(3, first="export SLOW_START=25")
+    cluster.wait_for(2, 3)
+    with ScriptedServer(LIBRARY_TASKS, host=ENDPOINT_HOST) as server:
+        write_model("remote", base_url=server.url)
+        result = launch("model=remote", "domain=library", f"cluster={ADDRESS}", "actors=2", env=cluster.env)
+    assert result.returncode == 0, result.stdout
 
 
 @pytest.mark.skipif(not find_spec("aiohttp_cors"), reason="needs the cluster extra")
@@ -111,4 +125,4 @@ def test_ray_job_submit_runs_the_users_own_domain_with_the_heads_key(project, ra
     assert job.returncode == 0, job.stdout + job.stderr
     assert rows(tmp_path / "run", "SELECT count(*) FROM episodes WHERE passed") == [(30,)]
     assert {request.http.remote for request in server.requests} == {"10.77.0.2"}
-    assert not files_with_key(ray_tmp, *cluster.files(2))
+    assert not files_with(KEY, ray_tmp, *cluster.files(2))
