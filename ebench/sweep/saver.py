@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ebench.errors import UserError
+from ebench.store.manifest import Manifest
 from ebench.store.writer import RunWriter
 from ebench.sweep.backlog import Backlog
 
@@ -28,6 +29,8 @@ class Saver:
         self._writer, self._backlog, self._halt = writer, backlog, halt
         self._saved_at = time.monotonic()
         self._unrecorded_usd = unrecorded_usd
+        self._manifest: Manifest | None = None
+        self._saved_manifest: Manifest | None = None
         self._lost_usd = self._noted_usd = writer.folder.unrecorded_usd()
 
     def is_keeping_up(self) -> bool:
@@ -36,7 +39,8 @@ class Saver:
     def save_plan(self) -> None:
         """Not before a model is ready, so that a launch with a mistyped endpoint leaves the run as it was."""
         if self.has_saved_plan:
-            self._writer.write_manifest(self._backlog.manifest)
+            # A model may become ready hours in. The next flush writes this, and can wait for a store that is away.
+            self._manifest = self._backlog.manifest.model_copy(deep=True)
         else:
             self._writer.write_plan(self._backlog.manifest, self._backlog.tasks)
             self.has_saved_plan = True
@@ -65,3 +69,6 @@ class Saver:
         if unrecorded_usd != self._noted_usd:
             self._writer.write_unrecorded(unrecorded_usd)
             self._noted_usd = unrecorded_usd
+        if (manifest := self._manifest) and manifest is not self._saved_manifest:
+            self._writer.write_manifest(manifest)
+            self._saved_manifest = manifest
