@@ -151,7 +151,7 @@ class Scheduler:
                     return
                 break
             episode.request = InFlight(size, likely, now)
-            lane.throttle.in_flight += 1
+            lane.throttle.sent(now)
             episode.sent_to = lane.address_for(episode)
             episode.link.send(Permit(episode.attempt, episode.sent_to))
             lane.start_meter(episode)
