@@ -14,8 +14,12 @@ free_port() { python -c 'import socket; s = socket.socket(); s.bind(("", 0)); pr
 
 # Runs one Ray node in the foreground. Other jobs may share the machine, so no port or folder is a fixed one.
 ray_node() {
-    local scratch
-    scratch=$(mktemp -d /tmp/ray-XXXXXX)
+    local scratch shield=()
+    scratch=$(mktemp -d /tmp/ebench-XXXXXX)
+    # If this node is killed, the next ebench worker here removes the folder.
+    exec 9<"$scratch"
+    flock 9
+    touch "$scratch/.remove-when-unlocked"
     # shellcheck disable=SC2064
     trap "rm -rf $scratch" EXIT
     trap 'kill "$!" 2>/dev/null || true; wait' TERM
@@ -23,8 +27,14 @@ ray_node() {
         # Without this file in its home, the head asks cloud metadata services where it is.
         export HOME=$scratch
         echo '{}' >"$scratch/ray_bootstrap_config.yaml"
+        # Slurm cancels a job with SIGTERM to all its processes. The head must outlast the launcher's clean stop.
+        trap '' TERM
+        trap 'kill -KILL -- "$!" "-$!" 2>/dev/null || true; wait 2>/dev/null' USR2
+        shield=(setsid python -c 'import os, signal, sys
+signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+os.execvp(sys.argv[1], sys.argv[1:])')
     fi
-    ray start --block --temp-dir="$scratch" --object-store-memory=500000000 \
+    "${shield[@]}" ray start --block --temp-dir="$scratch" --object-store-memory=500000000 \
         --min-worker-port=0 --max-worker-port=0 --dashboard-agent-listen-port=0 "$@" >/dev/null &
     wait
 }
@@ -36,11 +46,12 @@ head_ip=$(getent ahostsv4 "$SLURMD_NODENAME" | awk '$1 !~ /^127\./ { print $1; e
 head_ip=${head_ip:-$(hostname -I | cut -d' ' -f1)}
 port=$(free_port)
 export RAY_AUTH_TOKEN PYTHONUSERBASE RAY_USAGE_STATS_ENABLED=0 RAY_ADDRESS=$head_ip:$port
+export RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S=0
 
 # Left to Slurm, the nodes would be killed before they had removed their folders.
 stop_ray() {
     scancel --signal=TERM "$SLURM_JOB_ID" || true
-    kill "$head_process" || true
+    kill -USR2 "$head_process" || true
     wait
 }
 out_of_time=false launcher=
