@@ -42,6 +42,10 @@ def compared(
     other = baseline_model or (next(iter(old.models)) if len(old.models) == 1 else model)
     if other not in old.models:
         raise UserError(f"{unknown('baseline model', other, old.models)} Name it with --baseline-model.")
+    if new is old and other == model:
+        raise UserError(
+            "The baseline is this same run and model. Give another --baseline or --baseline-model."
+        )
     for suite, mode in groups:
         names = {
             "model": new.models[model],

@@ -97,6 +97,12 @@ def test_only_a_real_regression_fails_against_a_baseline():
     assert "base mode: no tasks in common\n" in gate(*options, run="other")[1]
 
 
+def test_a_model_is_not_its_own_baseline():
+    run("latest", grid=GRID[:1])
+    status, output = gate("--baseline", "./latest", run="latest")
+    assert status == 2 and "The baseline is this same run and model" in output
+
+
 def test_a_baseline_that_barely_began_excuses_nothing():
     run("before", lambda task, mode: task in QUESTIONS[:2] or None, GRID[:24])
     run(grid=GRID[:24])
