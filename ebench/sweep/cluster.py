@@ -30,6 +30,7 @@ _QUIET = {
 }
 _OBJECT_STORE_BYTES = 300_000_000
 _CONNECT_SECONDS = 5
+_START_TRIES = 3
 _LAST_WORDS = (
     "ebench was killed, or Ray ended it because its node or the head was lost. "
     "What is recorded is safe: run the same command again to go on."
@@ -129,19 +130,36 @@ def _local_ray() -> Iterator[dict[str, str]]:
                 # Schedulers send SIGTERM to every process of a job. Ray must outlast the launcher's clean stop.
                 sigterm_in_children(blocked=True),
             ):
-                ray.init(
-                    address="local",
-                    include_dashboard=False,
-                    object_store_memory=_OBJECT_STORE_BYTES,
-                    logging_level=logging.ERROR,
-                    log_to_driver=False,
-                    _temp_dir=scratch,
-                )
+                _start_ray(scratch)
             yield real
         finally:
             # Ray would wait a second for each process to obey SIGTERM.
             with patch.object(Popen, "terminate", Popen.kill):
                 ray.shutdown()
+
+
+def _start_ray(scratch: str) -> None:
+    """Ray gives its agents a fixed 15 s to load, which a busy machine or a cold network disk may not manage."""
+    import ray
+
+    for _ in range(_START_TRIES):
+        try:
+            ray.init(
+                address="local",
+                include_dashboard=False,
+                object_store_memory=_OBJECT_STORE_BYTES,
+                logging_level=logging.ERROR,
+                log_to_driver=False,
+                _temp_dir=scratch,
+            )
+        except Exception as error:  # Ray raises no narrower kind.
+            if "timed out during startup" not in str(error):
+                raise
+        else:
+            return
+    raise UserError(
+        f"Ray timed out while starting, {_START_TRIES} times. The machine or its disk may be overloaded."
+    )
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 from support.commands import LIBRARY_TASKS, ebench, finish, launch, rows, start, wait_until, write_model
+from support.network import long
 from support.processes import alive, descendants
 from support.server import ScriptedServer
 from support.waiting import live_rows
@@ -73,6 +74,22 @@ def test_a_run_whose_workers_can_no_longer_start_ends_with_its_summary(project):
         result = launch(*COMMAND, "trials=1", env={"BROKEN_MARK": str(project / "broken")})
     assert result.returncode == 1 and "No worker can start" in result.stdout, result.stdout
     assert "same command again" in result.stdout and Path("run/summary.json").exists()
+
+
+SLOW_AGENT = """
+import os, sys, time
+if any(word.endswith("dashboard/agent.py") for word in sys.orig_argv[:4]) and not os.path.exists(__file__ + ".ran"):
+    open(__file__ + ".ran", "w").close()
+    time.sleep(20)
+"""
+
+
+@long
+def test_a_private_ray_that_is_too_slow_to_start_is_started_again(project, ray_tmp):
+    (project / "sitecustomize.py").write_text(SLOW_AGENT)
+    result = launch("model=oracle", "domain=library", env={"PYTHONPATH": str(project)})
+    assert result.returncode == 0, result.stdout
+    assert (project / "sitecustomize.py.ran").exists() and not [*Path(ray_tmp).iterdir()]
 
 
 def press_ctrl_c(launcher, family):

@@ -37,6 +37,11 @@ def files_with(secret, *folders):
     return found
 
 
+def _twice(command):
+    """On a busy machine, Ray's agents may miss the fixed 15 s that they have to load."""
+    return " || ".join([shlex.join([*command, *_SMALL])] * 2)
+
+
 def _own_tmp():
     """Shell commands that give a node an empty /tmp, but for ebench and Python if they are installed there."""
     commands = ["mount -t tmpfs tmpfs /mnt"]
@@ -62,7 +67,7 @@ class Cluster:
         self.env = {"RAY_AUTH_TOKEN": secrets.token_hex(16), "RAY_USAGE_STATS_ENABLED": "0"}
         self._env = os.environ | self.env | {"HOME": str(folder), "RAY_TMPDIR": "/tmp"}
         head = [RAY, "start", "--head", f"--node-ip-address={HEAD}", "--num-cpus=0", f"--temp-dir={folder}"]
-        self._start("head", [*head, f"--include-dashboard={dashboard}", *_SMALL], head_env)
+        self._start("head", ["sh", "-c", _twice([*head, f"--include-dashboard={dashboard}"])], head_env)
         self.wait_for("head")
 
     def add(self, number, *, reaches_endpoint=True, first="true"):
@@ -77,7 +82,7 @@ class Cluster:
             {f"ip route add {ENDPOINT_HOST} dev eth0" if reaches_endpoint else ""}
             {first}
             {_own_tmp()}
-            {shlex.join([*node, *_SMALL])}
+            {_twice(node)}
         """
         process = self._start(number, [*UNSHARE, "sh", "-c", script])
         wait_until(psutil.Process(process.pid).children)
