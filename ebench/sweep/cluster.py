@@ -111,6 +111,8 @@ def _require_listener(address: str) -> None:
 def _local_ray() -> Iterator[dict[str, str]]:
     # The second keeps Ray on loopback. It would open a socket toward a public resolver to learn its address.
     os.environ.update(_QUIET, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
+    # At Ray's own 15, any other work on the machine starves the workers, and endpoints wait for them.
+    os.environ.setdefault("RAY_worker_niceness", "0")
     import ray
 
     # A short path, because Ray's sockets live below it and their names are limited to about 100 bytes.
