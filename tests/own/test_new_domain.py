@@ -35,7 +35,7 @@ def test_a_number_is_not_taken_for_a_date():
     # As seconds since 1970, this is a whole number of days.
     edit("tasks/mine/written/examples.yaml", "2026-06-30", "20304000")
     said = ebench("tasks", "build", "mine", "--force").stdout
-    assert "line 7, field reference.arguments.due_on: write it as 2026-03-31" in said
+    assert "line 7, field reference.arguments: " in said and "due_on: write it as 2026-03-31" in said
 
 
 @pytest.mark.parametrize("name", ["mine", "music", "Help Desk", "../up", "all"])

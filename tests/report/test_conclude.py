@@ -39,7 +39,7 @@ def test_every_caveat_is_shown_within_80_columns(tmp_path, capsys, monkeypatch):
         None,
     ]
     results = [(name, task(1), trials), ("idle", task(1), [0, 0, 0])]
-    models = {name: costing(0.000123), "idle": {"scripted": "idle"}}
+    models = {name: {"price": {"input": 0.000123, "output": 1}}, "idle": {"scripted": "idle"}}
     _, table = concluded(write_run(tmp_path, results, models), capsys, monkeypatch)
     assert max(len(line) for line in table.splitlines() if not line.startswith("Report: ")) <= 80
     assert "\x1b" not in table

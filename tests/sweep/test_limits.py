@@ -1,9 +1,13 @@
 """Budgets and rate limits, through real launches against servers that count what they bill."""
 
 import asyncio
+import os
 import random
+import signal
+import time
 from pathlib import Path
 
+import pytest
 from support.commands import LIBRARY_TASKS, finish, launch, rows, start, wait_until, write_model
 from support.server import ScriptedServer, error, scripted_reply
 from support.waiting import until
@@ -84,19 +88,32 @@ def test_requests_in_flight_when_the_launcher_is_killed_stay_in_the_budget(proje
             server.billed.update(request.usage())
             await asyncio.sleep(3600)
 
+    def frozen_with_all_counted():
+        """Frozen, it cannot save again between this look and the kill."""
+        launcher.send_signal(signal.SIGSTOP)
+        os.waitpid(launcher.pid, os.WUNTRACED)
+        if not (counted := run.spent_usd() >= 0.999 * billed()):
+            launcher.send_signal(signal.SIGCONT)
+            time.sleep(0.5)
+        return counted
+
+    def billed():
+        """A dollar for 100,000 input tokens. So cost follows size, and no estimate is too low."""
+        return (server.billed + server.billed_preflight)["input_tokens"] / 100_000
+
     with ScriptedServer(LIBRARY_TASKS, respond=bill_and_hold) as server:
-        write_model("remote", base_url=server.url, price=PRICE, concurrency=50)
+        write_model("remote", base_url=server.url, price={"input": 10, "output": 0}, concurrency=50)
         command = ["model=remote", "domain=library", "trials=50", "out=run"]
         launcher = start(*command, "budget_usd=5000")
         try:
-            wait_until(lambda: len(held) == 50 and run.spent_usd() >= 0.95 * bill(server))
+            wait_until(lambda: len(held) == 50 and frozen_with_all_counted())
         finally:
             launcher.kill()
         assert "ebench was killed" in finish(launcher).stdout
-        lost, cap = run.unrecorded_usd(), 1.5 * bill(server)
+        lost, before, cap = run.unrecorded_usd(), billed(), 1.5 * run.spent_usd()
         assert "Raise budget_usd" in launch(*command, f"budget_usd={cap}").stdout
-    assert 0.8 * cap <= bill(server) <= 1.05 * cap
-    assert run.unrecorded_usd() == lost > 0.15 * cap
+    assert billed() - before == pytest.approx(cap / 3, rel=0.2)
+    assert run.unrecorded_usd() == lost > 0.1 * cap
 
 
 def test_concurrency_adapts_to_a_rate_limit_and_one_bad_request_is_set_aside_alone(project):
