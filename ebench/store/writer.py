@@ -28,6 +28,7 @@ from ebench.tasks.task import Task
 # Before compression. Larger parts mean fewer files, and more to write again at each flush.
 PART_BYTES = 8_000_000
 _ROW_GROUPS = 64
+_SMALL_FILE_BYTES = 128_000
 _LONGEST_WAIT_SECONDS = 15
 _PIECES = "report_files"
 
@@ -144,41 +145,38 @@ class _NewestPart:
     ) -> None:
         self.unwritten: list[Record] = []
         self._table, self._schema, self._part_bytes, self._save = table, SCHEMAS[table], part_bytes, save
-        self._number = 1
+        parts = folder.parts(table)
+        self._earlier = parts[-1] if parts else None
+        self._number = int(self._earlier.stem.removeprefix("part-")) + 1 if self._earlier else 1
         self._groups: list[pa.Table] = []
-        if parts := folder.parts(table):
-            self._number = int(parts[-1].stem.removeprefix("part-"))
-            self._go_on_with(parts[-1].read_bytes())
-        else:
+        if not parts:
             # An empty first part lets a query over the glob work from the first moment.
             self._store([])
 
     def write(self) -> None:
         if not self.unwritten:
             return
+        self._take_up_earlier()
         groups = [*self._groups, pa.Table.from_pylist(self.unwritten, self._schema)]
         # A reader may take the footer from one version of a file and the rows from the next. In episodes, which
         # people query during a run, each row group therefore keeps its bytes and its place.
         if self._table != "episodes":
             groups = [pa.concat_tables(groups).combine_chunks()]
         self._store(groups)
-        self.unwritten = []
-        self._keep(groups)
-
-    def _go_on_with(self, content: bytes) -> None:
-        """Only a part that would be written again just as it is, so one of another release is left alone."""
-        with suppress(pa.ArrowException, OSError, ValueError):
-            part = pq.ParquetFile(pa.BufferReader(content))
-            groups = [part.read_row_group(n).cast(self._schema) for n in range(part.num_row_groups)]
-            if self._encoded(groups) == content:
-                return self._keep(groups)
-        self._number += 1
-        return None
-
-    def _keep(self, groups: list[pa.Table]) -> None:
-        self._groups = groups
+        self.unwritten, self._groups = [], groups
         if len(groups) >= _ROW_GROUPS or sum(group.nbytes for group in groups) >= self._part_bytes:
             self._number, self._groups = self._number + 1, []
+
+    def _take_up_earlier(self) -> None:
+        """Goes on with a small part, if it would be written again just as it is. One of another release would not."""
+        path, self._earlier = self._earlier, None
+        if path and path.stat().st_size < min(_SMALL_FILE_BYTES, self._part_bytes):
+            content = path.read_bytes()
+            with suppress(pa.ArrowException, OSError, ValueError):
+                part = pq.ParquetFile(pa.BufferReader(content))
+                groups = [part.read_row_group(n).cast(self._schema) for n in range(part.num_row_groups)]
+                if self._encoded(groups) == content:
+                    self._number, self._groups = self._number - 1, groups
 
     def _store(self, groups: list[pa.Table]) -> None:
         self._save(f"{self._table}/part-{self._number:06}.parquet", self._encoded(groups))

@@ -143,17 +143,16 @@ def test_a_new_writer_goes_on_with_a_part_but_leaves_one_of_another_release_alon
             add_episode(writer, trial, [reply()])
             writer.flush()
 
-    for trial in range(20):
+    for trial in range(8):
         add(trial)
     assert len([*tmp_path.rglob("*.parquet")]) == 3
     part = tmp_path / "turns" / "part-000001.parquet"
-    pq.write_table(pq.read_table(part).append_column("later", [[1] * 20]), part)
+    pq.write_table(pq.read_table(part).append_column("later", [[1] * 8]), part)
     content = part.read_bytes()
-    add(20)
+    add(8)
     assert part.read_bytes() == content
     assert (
-        rows(tmp_path, "SELECT count(trial) FROM turns UNION ALL SELECT count(*) FROM episodes")
-        == [(21,)] * 2
+        rows(tmp_path, "SELECT count(trial) FROM turns UNION ALL SELECT count(*) FROM episodes") == [(9,)] * 2
     )
 
 
