@@ -69,13 +69,14 @@ def command_for(episodes: int, *settings: str) -> list[str]:
 
 def long_sweep(project: Path, episodes: int) -> None:
     run, command = project / "long", command_for(episodes, "model=oracle", "out=long")
-    running, first = watch(command, project, lambda: count(run, "episodes") >= 0.97 * episodes, 3)
+    running, first = watch(command, project, lambda: count(run, "episodes") >= 0.9 * episodes, 1)
+    assert count(run, "episodes") < episodes, "it ended before the signal, so there is nothing to resume"
     print(f"Stopped at {count(run, 'episodes'):,} episodes: the launcher's peak was {first.peak_mb:.0f} MB.")
     print(f"Before the summary it was {running.peak_mb:.0f} MB, with {running.launcher_s:.0f} s of CPU used.")
     print(f"Stopping took {first.since(running)}.")
 
-    parts = len([*run.glob("turns/*.parquet")])
-    started, _ = watch(command, project, lambda: len([*run.glob("turns/*.parquet")]) > parts, 0.25)
+    turns = count(run, "turns")
+    started, _ = watch(command, project, lambda: count(run, "turns") > turns, 0.25)
     print(
         f"Resuming took {started.since(Usage())}, until a new turn was on disk, and {started.peak_mb:.0f} MB."
     )
